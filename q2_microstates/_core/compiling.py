@@ -1,0 +1,20 @@
+"""How every hot loop is compiled."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, without the GIL, and keep the machine code for later runs.
+
+    numba notices changes to a kernel's own file only, so a kernel calls no kernel of another file.
+    """
+    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    with suppress(RuntimeError):  # neither the install nor the home is writable, as in containers: compile each time
+        compiled.enable_caching()
+    return cast(Function, compiled)

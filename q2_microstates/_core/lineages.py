@@ -1,0 +1,102 @@
+"""Taxonomic lineages: collapsing to a level, tables that stack several ranks, and readable names."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+
+from .wording import some
+
+UNASSIGNED = "Unassigned"
+NO_NAME = re.compile(r"|-1|na|other|un(assigned|classified|known|cultured|identified|mapped)|metagenome", re.IGNORECASE)
+RANK_PREFIX = re.compile(r"^([a-z]|sk|D_\d+)?__")
+
+
+def ranks(lineage: str) -> tuple[str, ...]:
+    """Split at semicolons, or at MetaPhlAn's bars where there are none."""
+    return tuple(rank.strip() for rank in lineage.split(";" if ";" in lineage else "|"))
+
+
+def taxa_at_level(
+    features: Sequence[str], values: sparse.csr_array, taxonomy: Mapping[str, str] | None, level: int | None
+) -> list[str]:
+    """The taxon that each feature is summed into, named as q2-taxa names it; blank for one that is left out."""
+    if level is None and not any(mark in feature for feature in features for mark in ";|"):
+        return list(features)
+    sums = _stacked_sums(features, values)
+    if level is None:
+        if sums:
+            raise ValueError(
+                f"The table stacks several taxonomic ranks, as MetaPhlAn writes them: {some(sorted(sums), 2)} are sums "
+                "of other features, so reads would count more than once. Choose one rank with `level` "
+                "(6 is genus and 7 is species in MetaPhlAn)."
+            )
+        return list(features)
+
+    lineages = [ranks(lineage) for lineage in _lineages(features, taxonomy)]
+    longest = max(lineages, key=len)
+    if level > (deepest := len(longest)):
+        raise ValueError(
+            f"`level` is {level}, but the lineages have at most {deepest}, as in {';'.join(longest)!r}. "
+            f"Levels count a lineage's fields from the left: choose {deepest} or less, or leave `level` out."
+        )
+    taxa = [";".join((*lineage, *["__"] * level)[:level]) for lineage in lineages]
+    if not sums:
+        return taxa
+    # Of stacked ranks keep the one asked for, and lineages that end above it, such as UNCLASSIFIED.
+    return [
+        taxon if len(lineage) == level or (len(lineage) < level and feature not in sums) else ""
+        for feature, lineage, taxon in zip(features, lineages, taxa, strict=True)
+    ]
+
+
+def _lineages(features: Sequence[str], taxonomy: Mapping[str, str] | None) -> Sequence[str]:
+    missing = [feature for feature in features if feature not in (taxonomy or {})]
+    if taxonomy is not None and not missing:
+        return [taxonomy[feature] or UNASSIGNED for feature in features]
+    if sum(len(ranks(feature)) > 1 or "__" in feature for feature in features) > len(features) / 2:
+        return features  # an already collapsed table names its features by lineage
+    if taxonomy is None:
+        raise ValueError(
+            f"`level` needs lineages, and feature ids such as {features[0]!r} are none. "
+            "Give a `taxonomy`, or leave `level` out."
+        )
+    raise ValueError(
+        f"The taxonomy lacks these features of the table: {some(missing)}. "
+        "Give the taxonomy that was made from this table, or filter those features out."
+    )
+
+
+def _stacked_sums(features: Sequence[str], values: sparse.csr_array) -> set[str]:
+    """The features that are sums of others, where the table holds several ranks at once."""
+    column = {ranks(feature): index for index, feature in enumerate(features)}
+    links = [(index, column[lineage[:-1]]) for lineage, index in column.items() if lineage[:-1] in column]
+    if not links:
+        return set()
+    child, parent = np.array(links).T
+    sums = {features[index] for index in parent}
+    if any("|" in features[index] and ";" not in features[index] for index in child):
+        return sums
+    # Among semicolons, a short lineage usually holds the reads that got no deeper name. Only the values can tell.
+    own = np.asarray(values.sum(axis=0))
+    below = np.bincount(parent, own[child], len(features))
+    adds_up = (below > 0) & (below <= 1.001 * own) & (below >= 0.9 * own)
+    return sums if own[adds_up].sum() > own.sum() / 4 else set()
+
+
+def readable_name(lineage: str) -> str:
+    """The deepest name in a lineage, with its genus if it is a bare species, and marked if ranks below are empty."""
+    fields = ranks(lineage)
+    names = [RANK_PREFIX.sub("", field) for field in fields]
+    named = [depth for depth, name in enumerate(names) if not NO_NAME.fullmatch(name)]
+    if not named:
+        return UNASSIGNED
+    depth = named[-1]
+    name = names[depth]
+    if fields[depth].startswith("s__"):
+        name = re.sub(r"_(?=[a-z])", " ", name)  # not the _A of GTDB
+        if depth - 1 in named and name[0].islower():
+            name = f"{names[depth - 1]} {name}"
+    is_complete = depth == len(fields) - 1 or fields[depth].startswith(("g__", "s__"))
+    return name if is_complete else f"unclassified {name}"

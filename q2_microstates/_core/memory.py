@@ -1,0 +1,48 @@
+"""Refusing work that cannot fit, before it starts."""
+
+import math
+import os
+import resource
+from pathlib import Path
+
+import psutil
+
+MAX_SAMPLES = 50_000  # the kernels pack a sample's position into 16 bits
+GIB = 2**30
+
+
+def require_room(samples: int, threads: int) -> None:
+    remedy = "Keep fewer samples, for example with `qiime feature-table subsample-ids`"
+    if samples > MAX_SAMPLES:
+        raise ValueError(f"There are {samples:,} samples, and the limit is {MAX_SAMPLES:,}. {remedy}.")
+    # Two distance matrices of 4 bytes a pair, and for each thread PAM's 2-byte copy of its resample.
+    per_pair = 8 + max(4, threads)
+    room = available_bytes()
+    if per_pair * samples**2 > room:
+        raise ValueError(
+            f"{samples:,} samples need about {per_pair * samples**2 / GIB:.1f} GiB of memory, and {room / GIB:.1f} GiB "
+            f"is available, enough for about {math.isqrt(max(room, 0) // per_pair):,}. {remedy}, or give the job more."
+        )
+
+
+def available_bytes() -> int:
+    used = psutil.Process().memory_info()
+    rooms = [psutil.virtual_memory().available, *(limit - used.rss for limit in _container_limits())]
+    address_space = resource.getrlimit(resource.RLIMIT_AS)[0]
+    if address_space != resource.RLIM_INFINITY:
+        rooms.append(address_space - used.vms)
+    return min(rooms)
+
+
+def _container_limits(groups: Path = Path("/proc/self/cgroup"), mount: Path = Path("/sys/fs/cgroup")) -> list[int]:
+    """The limits of this process's control groups and their parents, as Docker and Slurm set them."""
+    files = []
+    for line in groups.read_text().splitlines() if groups.exists() else []:
+        _, controllers, group = line.split(":", 2)
+        for folder in (Path(group.lstrip("/")), *Path(group.lstrip("/")).parents):
+            if not controllers:
+                files.append(mount / folder / "memory.max")
+            elif "memory" in controllers.split(","):
+                files.append(mount / "memory" / folder / "memory.limit_in_bytes")
+    limits = [file.read_text().strip() for file in files if os.access(file, os.R_OK)]
+    return [int(limit) for limit in limits if limit.isdigit()]

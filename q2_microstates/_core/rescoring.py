@@ -1,0 +1,53 @@
+"""Going back from stored scores to the samples that they were made from."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from . import scoring
+from .cohort import Cohort
+from .distances import Distances
+from .memory import require_room
+from .resampling import Resampler
+from .results import Scores
+from .wording import some
+from .workers import Workers
+
+
+class Rescorer:
+    """Measures again what scores do not hold, and refuses samples other than those that were scored."""
+
+    def __init__(self, cohort: Cohort, scores: Scores, workers: Workers) -> None:
+        self.cohort, self.scores, self.workers = cohort, scores, workers
+        self.resampler = Resampler(len(cohort.samples), scores.grid.random_seed)
+        self.distances = lru_cache(maxsize=2)(self._distances)  # a candidate has two metrics
+        scored, given = {*scores.partitions.index, *scores.excluded}, {*cohort.samples, *cohort.excluded}
+        if scored != given:
+            raise self._mismatch(f"only one of the two has {some(sorted(scored ^ given))}")
+        if scores.excluded != cohort.excluded:
+            raise self._mismatch("other samples are empty")
+        require_room(len(cohort.samples), workers.threads)
+
+    def resample(self, algorithm: str, metric: str, k: int, score: str, repeats: range) -> np.ndarray:
+        steps, ks = self.distances(metric).steps, np.array([k])
+        labels = self.scores.labels(algorithm, metric, k)[None]
+
+        def one(repeat: int) -> float:
+            if score == "jaccard":
+                return scoring.jaccard(algorithm, steps, ks, labels, self.resampler.bootstrap(repeat)).mean()
+            return scoring.prediction_strength(algorithm, steps, ks, self.resampler.halves(repeat))[0]
+
+        return np.array(self.workers.map(f"Settling a close score at k={k}", one, repeats))
+
+    def _distances(self, metric: str) -> Distances:
+        distances, table = self.cohort.matrix(metric, self.workers), self.scores.table
+        # Other values under the same ids would show in any silhouette.
+        for row in table[table.metric == metric].dropna(subset="silhouette").head(1).itertuples():
+            labels = self.scores.labels(row.algorithm, row.metric, row.k)
+            if abs(scoring.silhouettes(distances.steps, labels).mean() - row.silhouette) > 1e-6:
+                raise self._mismatch("the ids agree, but the values differ")
+        return distances
+
+    def _mismatch(self, detail: str) -> ValueError:
+        kind = "table" if self.cohort.profiles else "distance matrix"
+        return ValueError(f"The scores were not made from this {kind}: {detail}. Give the {kind} that was scored.")

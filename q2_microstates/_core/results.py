@@ -1,0 +1,120 @@
+"""The named results that pass between actions. Nothing here needs numba, so loading the plugin may import it."""
+
+import hashlib
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from .settings import Grid, Preparation, Rule
+
+SCORES = ("silhouette", "prediction_strength", "jaccard")
+PARTITION_KEY = {"algorithm": str, "metric": str, "k": int}
+SCORE_COLUMNS = PARTITION_KEY | dict.fromkeys([*SCORES, "prediction_strength_se", "jaccard_se"], float) | {"note": str}
+CLUSTER_COLUMNS = PARTITION_KEY | {"cluster": int, "size": int, "jaccard": float}
+VERDICTS = ("discrete", "continuum", "undetermined", "none")
+STATE_COLUMNS = {
+    "state": "categorical",
+    "state-verdict": "categorical",
+    "state-group": "categorical",
+    "state-silhouette": "numeric",
+    "state-stability": "numeric",
+    "state-note": "categorical",
+}
+
+
+def partition_name(algorithm: str, metric: str, k: int) -> str:
+    return f"{algorithm}:{metric}:{k}"
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Every partition of a grid with its scores, and what it takes to measure the same distances again."""
+
+    table: pd.DataFrame  # a row per algorithm, metric and k; a skipped k has blank scores and a note
+    clusters: pd.DataFrame  # a row per cluster of each partition, with its size and its own Jaccard
+    partitions: pd.DataFrame  # a row per sample, a column per partition; clusters count from 1
+    grid: Grid
+    excluded: dict[str, str]  # sample id -> why it could not be compared
+    twins: dict[str, str]  # metric -> the metric that it equals on these samples
+    preparation: Preparation | None = None  # None for a supplied distance matrix
+    taxa: pd.Series | None = None  # feature id -> taxon, where the table was collapsed
+
+    def labels(self, algorithm: str, metric: str, k: int) -> np.ndarray:
+        return self.partitions[partition_name(algorithm, metric, k)].to_numpy(np.int16) - np.int16(1)
+
+    def is_one_line_of_evidence(self, metrics: tuple[str, ...]) -> bool:
+        """Whether two metrics rank all pairs of samples alike."""
+        return set(metrics) in [{"jsd", "rjsd"}, *map(set, self.twins.items())]
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells whether states were selected from these very scores."""
+        return hashlib.sha256(self.table.to_csv(float_format="%.9f").encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A resampled score of one metric and k."""
+
+    metric: str
+    k: int
+    score: str
+    mean: float
+    error: float
+    resamples: int
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A k and a pair of metrics, the one with the higher silhouette first. Its partition is that metric's."""
+
+    k: int
+    metrics: tuple[str, ...]
+    silhouette: float  # the mean over the metrics
+    fault: str = ""  # why it does not pass the rule
+
+    @property
+    def metric(self) -> str:
+        return self.metrics[0]
+
+
+@dataclass(frozen=True)
+class Decision:
+    rule: Rule
+    algorithm: str
+    winner: Candidate | None
+    lost: tuple[Candidate, ...]  # all that outrank the winner
+    refined: tuple[Estimate, ...]  # scores that got more resamples
+    close: tuple[Estimate, ...]  # scores that stayed too close to call, and would change the answer
+    alternative: Candidate | None  # the winner if they fell the other way
+    scores_fingerprint: str
+
+    def update(self, scores: pd.DataFrame) -> pd.DataFrame:
+        """A table of scores, with the refined ones in place."""
+        scores = scores.copy()
+        for each in self.refined:
+            row = (scores.algorithm == self.algorithm) & (scores.metric == each.metric) & (scores.k == each.k)
+            scores.loc[row, [each.score, f"{each.score}_se"]] = each.mean, each.error
+        return scores
+
+
+@dataclass(frozen=True)
+class States:
+    table: pd.DataFrame  # a row per sample, with STATE_COLUMNS
+    decision: Decision | None = None  # None for labels from elsewhere
+
+
+@dataclass(frozen=True)
+class Model:
+    """What it takes to give new samples these states."""
+
+    metric: str | None = None
+    algorithm: str | None = None
+    preparation: Preparation | None = None
+    # state -> its size, and its samples' median, 95th-percentile and greatest distance to its medoid
+    states: dict[str, dict[str, float]] = field(default_factory=dict)
+    ignored_features: tuple[str, ...] = ()  # known, but left out by `taxa`
+    unusable_because: str = ""  # why there are no profiles
+    medoids: pd.DataFrame = field(default_factory=pd.DataFrame)  # (state, feature) shares
+    means: pd.DataFrame = field(default_factory=pd.DataFrame)

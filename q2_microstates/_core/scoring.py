@@ -1,0 +1,87 @@
+"""The three scores of a partition. Labels have a row for each k, as the algorithms return them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .compiling import kernel
+from .linkage import average_linkage, cluster_sums
+from .pam import pam
+
+Algorithm = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+CLUSTER: dict[str, Algorithm] = {"pam": pam, "hclust": average_linkage}
+NOBODY = np.arange(0)
+
+
+def partitions(algorithm: str, distances: np.ndarray, ks: np.ndarray) -> np.ndarray:
+    """Cluster all samples."""
+    return CLUSTER[algorithm](distances, np.arange(len(distances)), NOBODY, ks)
+
+
+def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Each sample's silhouette width (Rousseeuw 1987) in one partition; 0 for a sample alone in its cluster."""
+    samples, sizes = np.arange(len(labels)), np.bincount(labels)
+    sums = cluster_sums(distances, samples, labels, len(sizes))
+    own = sums[labels, samples] / np.maximum(sizes[labels] - 1, 1)
+    means = sums / sizes[:, None]
+    means[labels, samples] = np.inf
+    other = means.min(axis=0)
+    return np.divide(
+        other - own, np.maximum(own, other), np.zeros(len(labels)), where=(sizes[labels] > 1) & (own != other)
+    )
+
+
+def prediction_strength(
+    algorithm: str, distances: np.ndarray, ks: np.ndarray, halves: tuple[np.ndarray, np.ndarray]
+) -> np.ndarray:
+    """For each k, the prediction strength (Tibshirani and Walther 2005) of one split, in both directions."""
+    left, right = halves
+    by_left, by_right = CLUSTER[algorithm](distances, left, right, ks), CLUSTER[algorithm](distances, right, left, ks)
+    return (_weakest_pairs(by_left, by_right, left, ks[-1]) + _weakest_pairs(by_right, by_left, right, ks[-1])) / 2
+
+
+def jaccard(algorithm: str, distances: np.ndarray, ks: np.ndarray, labels: np.ndarray, drawn: np.ndarray) -> np.ndarray:
+    """For each k and cluster of `labels`, its best Jaccard index (Hennig 2007) with one bootstrap's clusters."""
+    return _best_overlaps(labels, CLUSTER[algorithm](distances, drawn, NOBODY, ks), drawn, ks[-1])
+
+
+@kernel
+def _weakest_pairs(own: np.ndarray, predicted: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
+    """The least share, over the clusters of `own`, of the pairs that `predicted` keeps together."""
+    weakest = np.ones(len(own))
+    for row in range(len(own)):
+        table, sizes, _ = _cross_table(own[row], predicted[row], samples, clusters)
+        for a in range(clusters):
+            if sizes[a] > 1:
+                together = 0
+                for b in range(clusters):
+                    together += table[a, b] * (table[a, b] - 1)
+                weakest[row] = min(weakest[row], together / (sizes[a] * (sizes[a] - 1)))
+    return weakest
+
+
+@kernel
+def _best_overlaps(whole: np.ndarray, resampled: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
+    best = np.zeros((len(whole), clusters))
+    for row in range(len(whole)):
+        table, sizes, resampled_sizes = _cross_table(whole[row], resampled[row], samples, clusters)
+        for a in range(clusters):
+            for b in range(clusters):
+                if table[a, b]:
+                    best[row, a] = max(best[row, a], table[a, b] / (sizes[a] + resampled_sizes[b] - table[a, b]))
+    return best
+
+
+@kernel
+def _cross_table(
+    first: np.ndarray, second: np.ndarray, samples: np.ndarray, clusters: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    table = np.zeros((clusters, clusters), np.int64)
+    for sample in samples:
+        table[first[sample], second[sample]] += 1
+    rows, columns = np.zeros(clusters, np.int64), np.zeros(clusters, np.int64)
+    for a in range(clusters):
+        for b in range(clusters):
+            rows[a] += table[a, b]
+            columns[b] += table[a, b]
+    return table, rows, columns

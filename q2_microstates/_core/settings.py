@@ -1,0 +1,48 @@
+"""What a user chooses, with the defaults of García-Jiménez and Wilkinson (2019)."""
+
+from dataclasses import dataclass
+
+METRICS = ("jsd", "rjsd", "braycurtis", "horn", "kulczynski")
+SUPPLIED = "supplied"  # the metric's name where the user brings a distance matrix
+ALGORITHMS = ("pam", "hclust")
+TAXA = ("all", "dominant", "non-dominant")
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How a table becomes the profiles that are compared."""
+
+    level: int | None = None
+    taxa: str = "all"
+    dominant_share: float = 0.01
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Which partitions are scored, and on how many resamples."""
+
+    metrics: tuple[str, ...] = METRICS
+    algorithms: tuple[str, ...] = ALGORITHMS
+    min_k: int = 2
+    max_k: int = 10
+    resamples: int = 100
+    random_seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.min_k > self.max_k:
+            raise ValueError(f"min_k ({self.min_k}) is above max_k ({self.max_k}). Lower min_k, or raise max_k.")
+        # The order in which a user lists them, or lists one twice, changes nothing.
+        object.__setattr__(self, "metrics", tuple(name for name in (*METRICS, SUPPLIED) if name in self.metrics))
+        object.__setattr__(self, "algorithms", tuple(name for name in ALGORITHMS if name in self.algorithms))
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What a partition needs in order to be accepted as states."""
+
+    min_silhouette: float = 0.25
+    min_prediction_strength: float = 0.80
+    min_jaccard: float = 0.75
+    min_state_size: int = 5
+    decide_by: str | None = None
+    k: int | None = None

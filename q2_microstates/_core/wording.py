@@ -1,0 +1,33 @@
+"""Words that messages and reports share."""
+
+import re
+from collections.abc import Iterable
+
+LABELS = {
+    "jsd": "Jensen–Shannon divergence",
+    "rjsd": "root Jensen–Shannon",
+    "braycurtis": "Bray–Curtis",
+    "horn": "Morisita–Horn",
+    "kulczynski": "Kulczynski",
+    "supplied": "the supplied distances",
+    "pam": "PAM",
+    "hclust": "average linkage",
+    "silhouette": "silhouette",
+    "prediction_strength": "prediction strength",
+    "jaccard": "Jaccard stability",
+}
+
+
+def some(names: Iterable[object], most: int = 5) -> str:
+    """The first few names in quotes, and how many more there are."""
+    quoted = [repr(str(name)) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def natural_order(names: Iterable[str]) -> list[str]:
+    """The distinct names, with state-2 before state-10."""
+    return sorted(set(names), key=lambda name: (re.sub(r"\d+", lambda number: number[0].zfill(20), name), name))
