@@ -1,0 +1,53 @@
+"""identify-states."""
+
+from .._core.settings import Grid, Preparation, Rule
+
+
+def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases refuse annotations on a pipeline
+    ctx,
+    table,
+    taxonomy=None,
+    level=Preparation.level,
+    taxa=Preparation.taxa,
+    dominant_share=Preparation.dominant_share,
+    metrics=None,
+    algorithms=None,
+    min_k=Grid.min_k,
+    max_k=Grid.max_k,
+    resamples=Grid.resamples,
+    min_silhouette=Rule.min_silhouette,
+    min_prediction_strength=Rule.min_prediction_strength,
+    min_jaccard=Rule.min_jaccard,
+    min_state_size=Rule.min_state_size,
+    decide_by=Rule.decide_by,
+    k=Rule.k,
+    random_seed=Grid.random_seed,
+    n_jobs=1,
+):
+    (scores,) = ctx.get_action("microstates", "score_partitions")(
+        table,
+        taxonomy,
+        level=level,
+        taxa=taxa,
+        dominant_share=dominant_share,
+        metrics=metrics,
+        algorithms=algorithms,
+        min_k=min(min_k, k or min_k),
+        max_k=max(max_k, k or max_k),
+        resamples=resamples,
+        random_seed=random_seed,
+        n_jobs=n_jobs,
+    )
+    states, model = ctx.get_action("microstates", "select_states")(
+        scores,
+        table,
+        min_silhouette=min_silhouette,
+        min_prediction_strength=min_prediction_strength,
+        min_jaccard=min_jaccard,
+        min_state_size=min_state_size,
+        decide_by=decide_by,
+        k=k,
+        n_jobs=n_jobs,
+    )
+    (report,) = ctx.get_action("microstates", "report_states")(states, scores, table, taxonomy=taxonomy, n_jobs=n_jobs)
+    return states, scores, model, report

@@ -1,0 +1,57 @@
+"""score-partitions and score-distances."""
+
+from dataclasses import replace
+
+import biom
+import skbio
+from q2_types.feature_data import TSVTaxonomyFormat
+
+from .._core.results import Scores
+from .._core.settings import SUPPLIED, Grid, Preparation
+from .progress import working
+
+
+def score_partitions(
+    table: biom.Table,
+    taxonomy: TSVTaxonomyFormat = None,
+    level: int | None = Preparation.level,
+    taxa: str = Preparation.taxa,
+    dominant_share: float = Preparation.dominant_share,
+    metrics: list[str] | None = None,
+    algorithms: list[str] | None = None,
+    min_k: int = Grid.min_k,
+    max_k: int = Grid.max_k,
+    resamples: int = Grid.resamples,
+    random_seed: int = Grid.random_seed,
+    n_jobs: int = 1,
+) -> Scores:
+    from .._core.cohort import Cohort
+    from .._core.grid import score_grid
+    from .._core.profiles import prepare
+    from .inputs import read_table, read_taxonomy
+
+    grid = Grid(
+        tuple(metrics or Grid.metrics), tuple(algorithms or Grid.algorithms), min_k, max_k, resamples, random_seed
+    )
+    preparation, read = Preparation(level, taxa, dominant_share), read_table(table)
+    feature_taxa = read.taxa(read_taxonomy(taxonomy), level)
+    with working(n_jobs) as workers:
+        scores = score_grid(Cohort.of_profiles(prepare(read, feature_taxa, preparation)), grid, workers)
+    return replace(scores, preparation=preparation, taxa=feature_taxa if level else None)
+
+
+def score_distances(
+    distance_matrix: skbio.DistanceMatrix,
+    algorithms: list[str] | None = None,
+    min_k: int = Grid.min_k,
+    max_k: int = Grid.max_k,
+    resamples: int = Grid.resamples,
+    random_seed: int = Grid.random_seed,
+    n_jobs: int = 1,
+) -> Scores:
+    from .._core.grid import score_grid
+    from .inputs import read_matrix
+
+    grid = Grid((SUPPLIED,), tuple(algorithms or Grid.algorithms), min_k, max_k, resamples, random_seed)
+    with working(n_jobs) as workers:
+        return score_grid(read_matrix(distance_matrix), grid, workers)

@@ -1,0 +1,1 @@
+"""What `plugin_setup` gathers: a module per topic."""

@@ -1,0 +1,131 @@
+"""Every input, parameter and output, with its type and help, defined once for all actions."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from q2_types.distance_matrix import DistanceMatrix
+from q2_types.feature_data import FeatureData, Taxonomy
+from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
+from q2_types.sample_data import SampleData
+from qiime2.plugin import (
+    Bool,
+    Categorical,
+    Choices,
+    Citations,
+    Float,
+    Int,
+    List,
+    MetadataColumn,
+    Numeric,
+    Range,
+    Str,
+    Threads,
+    Visualization,
+)
+
+from .._core.settings import ALGORITHMS, METRICS, TAXA
+from ..types.model import MicrostateModel
+from ..types.scores import MicrostateScores
+from ..types.states import StateAssignment
+
+CITATIONS = Citations.load("citations.bib", package="q2_microstates")
+
+SHARE = Float % Range(0, 1, inclusive_end=True)
+K = Int % Range(2, 100, inclusive_end=True)
+
+RESULTS = {
+    "table": (
+        FeatureTable[Frequency | RelativeFrequency],
+        "Counts, percentages or fractions: each sample is scaled to sum to 1.",
+    ),
+    "taxonomy": (FeatureData[Taxonomy], "The features' lineages, to collapse to `level` and to name taxa in reports."),
+    "distance_matrix": (DistanceMatrix, "Any distances between the samples, such as UniFrac or Aitchison."),
+    "states": (
+        SampleData[StateAssignment],
+        "Each sample's state, blank where it has none. Other plugins take this as metadata.",
+    ),
+    "scores": (MicrostateScores, "Every partition, with its silhouette, prediction strength and Jaccard stability."),
+    "model": (MicrostateModel, "The states' medoid and mean profiles, and how the table was prepared."),
+    "report": (Visualization, "The answer and its evidence."),
+}
+
+PARAMETERS = {
+    "level": (
+        Int % Range(1, None),
+        "Sum features to this taxonomic level first (6 is usually genus). Needs `taxonomy`, unless the feature ids are "
+        "lineages. In a MetaPhlAn table with all ranks stacked, it picks the rank.",
+    ),
+    "taxa": (
+        Str % Choices(TAXA),
+        "Which taxa to compare samples on: all, those with at least `dominant_share` of the table, or the rest.",
+    ),
+    "dominant_share": (
+        Float % Range(0, 1, inclusive_start=False),
+        "The mean relative abundance from which a taxon is dominant.",
+    ),
+    "metrics": (
+        List[Str % Choices(METRICS)],
+        "The distances to cluster on; all five by default. jsd is the Jensen-Shannon divergence, rjsd its root, and "
+        "horn is Morisita-Horn. Two must agree on k, unless you name only one.",
+    ),
+    "algorithms": (
+        List[Str % Choices(ALGORITHMS)],
+        "Partitioning around medoids (pam), average linkage (hclust), or both, which is the default.",
+    ),
+    "min_k": (K, "The fewest states to try."),
+    "max_k": (K, "The most states to try. A k that the samples cannot fill is skipped, and marked so."),
+    "resamples": (
+        Int % Range(2, 10_000, inclusive_end=True),
+        "How many random splits give each prediction strength, and how many bootstraps each Jaccard stability.",
+    ),
+    "min_silhouette": (
+        Float % Range(-1, 1, inclusive_end=True),
+        "The mean silhouette width that states must reach: how much nearer samples are to their own state than to "
+        "the next.",
+    ),
+    "min_prediction_strength": (
+        SHARE,
+        "The prediction strength that shows states to be robust: how well one half of the samples predicts the "
+        "other's clusters. Either this or `min_jaccard` must be reached.",
+    ),
+    "min_jaccard": (
+        SHARE,
+        "The Jaccard stability that shows states to be robust: how well they come back in bootstraps.",
+    ),
+    "min_state_size": (
+        Int % Range(1, None),
+        "The fewest samples in a state. It keeps a few outliers from passing as one.",
+    ),
+    "decide_by": (
+        Str % Choices(ALGORITHMS),
+        "The algorithm whose scores decide. By default pam, as published, or hclust if only that was scored.",
+    ),
+    "k": (K, "Impose this number of states, whether or not they pass. The result is marked as imposed."),
+    "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a second map of the samples by."),
+    "ignore_missing_samples": (Bool, "Treat samples that the metadata lacks as blank, instead of stopping."),
+    "random_seed": (Int % Range(0, None), "The same seed gives the same resamples, and so the same result."),
+    "n_jobs": (Threads, "How many threads to use, or 'auto' for every core. The result is the same for any number."),
+}
+
+
+def signature(function: Callable[..., Any], *outputs: str, **own_help: str) -> dict[str, Any]:
+    """The arguments that register `function`, from the names in its signature. `own_help` replaces shared help."""
+    names = inspect.signature(function).parameters
+    inputs, parameters = [name for name in names if name in RESULTS], [name for name in names if name in PARAMETERS]
+    help_ = {name: text for name, (_, text) in (RESULTS | PARAMETERS).items()} | own_help
+    arguments = {
+        "function": function,
+        "inputs": {name: RESULTS[name][0] for name in inputs},
+        "input_descriptions": {name: help_[name] for name in inputs},
+        "parameters": {name: PARAMETERS[name][0] for name in parameters},
+        "parameter_descriptions": {name: help_[name] for name in parameters},
+    }
+    if outputs:
+        arguments["outputs"] = [(name, RESULTS[name][0]) for name in outputs]
+        arguments["output_descriptions"] = {name: help_[name] for name in outputs}
+    return arguments
+
+
+def cite(*keys: str) -> list[Any]:
+    return [CITATIONS[key] for key in keys]

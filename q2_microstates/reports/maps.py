@@ -1,0 +1,55 @@
+"""Samples in two dimensions, coloured by state or by a metadata column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+
+from .._core.wording import natural_order
+from .page import Page
+from .style import BLANK, colour, fitted, shape
+
+RASTER_FROM = 1000  # points
+MOST_IN_LEGEND = 14
+
+
+def add_map(page: Page, name: str, coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series) -> None:
+    values = values.reindex(coordinates.index)
+    data = pd.concat([coordinates, values], axis=1).rename_axis(coordinates.index.name)
+    page.add_figure(name, lambda: _draw(coordinates, axis_labels, values), data)
+
+
+def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series) -> Figure:
+    figure = Figure((6.4, 4.4), layout="constrained")
+    axes = figure.subplots()
+    axes.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
+    axes.set_aspect("equal", adjustable="datalim")
+    size = min(36, max(4, 500 / len(values) ** 0.5))
+    title, is_blank = fitted(str(values.name)), values.isna()
+
+    def dots(is_shown: pd.Series, **style: Any) -> PathCollection:
+        x, y = coordinates[is_shown].to_numpy().T
+        return axes.scatter(x, y, size, alpha=0.8, linewidths=0, rasterized=len(values) >= RASTER_FROM, **style)
+
+    blank = dots(is_blank, color=BLANK)
+    entries = []
+    if is_blank.all():
+        return figure
+    if pd.api.types.is_numeric_dtype(values):
+        figure.colorbar(dots(~is_blank, c=values[~is_blank], cmap="viridis"), label=title, shrink=0.8)
+    else:
+        counts = values.value_counts().reindex(natural_order(values.dropna()))
+        shown = counts.nlargest(MOST_IN_LEGEND).index
+        if len(rest := counts.index.difference(shown)):
+            entries.append((dots(values.isin(rest), color="#777777", marker="."), f"{len(rest):,} rarer values"))
+        for rank, (value, count) in enumerate(counts[counts.index.isin(shown)].items()):
+            points = dots(values == value, color=colour(rank), marker=shape(rank))
+            entries.insert(rank, (points, f"{fitted(str(value), lines=1 + (len(shown) <= 8))} ({count:,})"))
+    if is_blank.any():
+        entries.append((blank, f"blank ({is_blank.sum():,})"))
+    if entries:
+        legend = {"title": title, "alignment": "left", "markerscale": (40 / size) ** 0.5}
+        figure.legend(*zip(*entries, strict=True), loc="outside right upper", **legend)
+    return figure

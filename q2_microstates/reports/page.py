@@ -1,0 +1,56 @@
+"""A report's folder: its page, its figures, and their data as downloads."""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib
+import pandas as pd
+from matplotlib.figure import Figure
+
+from .. import __version__
+from .._core.wording import LABELS, counted, some
+from .style import RC
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.globals.update(labels=LABELS, version=__version__)
+TEMPLATES.filters.update(
+    counted=counted,
+    some=some,
+    label=LABELS.__getitem__,
+    score=lambda value: "" if pd.isna(value) else f"{value:.3f}".replace("-", "−"),
+    percent=lambda share: "<1%" if 0 < share < 0.005 else f"{share:.0%}",
+    text=lambda value: "" if pd.isna(value) else value,
+    upper_first=lambda text: text[:1].upper() + text[1:],
+)
+
+
+class Page:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def add_figure(self, name: str, draw: Callable[[], Figure], data: pd.DataFrame) -> None:
+        with matplotlib.rc_context(RC), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
+            draw().savefig(self.folder / f"{name}.svg", dpi=200, metadata={"Date": None, "Creator": None})
+        self.add_table(name, data)
+
+    def add_table(self, name: str, table: pd.DataFrame) -> None:
+        flat = table.reset_index(allow_duplicates=True) if table.index.name else table
+        flat.map(_as_text).rename(columns=_as_text).to_csv(self.folder / f"{name}.tsv", sep="\t", index=False)
+
+    def write(self, template: str, **context: Any) -> None:
+        (self.folder / "index.html").write_text(TEMPLATES.get_template(template).render(context), encoding="utf-8")
+
+
+def _as_text(cell: Any) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running a user's text as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,0 +1,58 @@
+"""The main report."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from .._core.results import Candidate, Decision
+from .._core.settings import Rule
+from .._core.summary import Summary
+from .._core.wording import LABELS
+from .curves import add_curves
+from .maps import add_map
+from .page import Page
+from .style import colour
+
+
+def write_states_report(folder: Path, summary: Summary, column: pd.Series | None) -> None:
+    page, scores, decision = Page(folder), summary.scores, summary.states.decision
+    add_curves(page, scores, decision.rule if decision else Rule(), decision)
+    axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(summary.explained, start=1)]
+    add_map(page, "pcoa", summary.coordinates, axis_labels, summary.states.table["state"])
+    if column is not None:
+        add_map(page, "pcoa-metadata", summary.coordinates, axis_labels, column)
+    page.add_table("samples", summary.states.table)
+    page.add_table("states", summary.per_state)
+    if decision:
+        page.add_table(
+            "candidates", pd.DataFrame(map(_row, decision.lost), columns=["k", "metrics", "silhouette", "reason"])
+        )
+    page.write(
+        "states.html",
+        summary=summary,
+        scores=scores,
+        decision=decision,
+        winner=decision and decision.winner,
+        winning_scores=decision and _winning_scores(decision, scores.table),
+        colours={state: colour(rank) for rank, state in enumerate(summary.per_state.index)},
+        samples=summary.states.table.dropna(axis=1, how="all"),
+        column=column,
+        on=_metric_names,
+    )
+
+
+def _row(candidate: Candidate) -> tuple[int, str, float, str]:
+    return candidate.k, " ".join(candidate.metrics), candidate.silhouette, candidate.fault
+
+
+def _metric_names(candidate: Candidate) -> str:
+    return " and ".join(LABELS[metric] for metric in candidate.metrics)
+
+
+def _winning_scores(decision: Decision, table: pd.DataFrame) -> pd.DataFrame | None:
+    if not decision.winner:
+        return None
+    own = decision.update(table).set_index(["algorithm", "k", "metric"])
+    return own.loc[
+        [(decision.algorithm, decision.winner.k, metric) for metric in decision.winner.metrics]
+    ].reset_index()

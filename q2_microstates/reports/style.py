@@ -1,0 +1,41 @@
+"""The look that all figures share."""
+
+import textwrap
+from typing import Any
+
+# Okabe and Ito's colour-blind-safe palette, extended with three of Paul Tol's. Shapes back the colours up.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255", "#000000")
+SHAPES = ("o", "s", "^", "D", "v", "P", "X")
+BLANK = "#BBBBBB"
+INK = "#1F2933"
+
+RC: Any = {
+    "text.parse_math": False,  # a user's $x_1$ stays as typed
+    "text.usetex": False,
+    "svg.fonttype": "none",  # text stays editable
+    "svg.hashsalt": "q2-microstates",
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "figure.facecolor": "white",
+}
+
+
+def colour(rank: int) -> str:
+    """The colour of a state, by its place in the natural order of names, and so the same in every report."""
+    return COLOURS[rank % len(COLOURS)]
+
+
+def shape(rank: int) -> str:
+    return SHAPES[rank % len(SHAPES)]
+
+
+def fitted(text: str, width: int = 24, lines: int = 2) -> str:
+    """A user's text, wrapped to fit a figure. The zero-width space keeps legends from hiding a leading underscore."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    wrapped = textwrap.wrap(printable, width)
+    return "\u200b" * text.startswith("_") + "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)

@@ -1,0 +1,1 @@
+"""Semantic types, and how their artifacts are stored."""

@@ -1,0 +1,78 @@
+"""The two kinds of file in every artifact: tab-separated tables, and JSON with a format version."""
+
+import csv
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from qiime2.plugin import TextFileFormat, ValidationError
+
+FORMAT_VERSION = 1
+
+
+class MicrostateTableFormat(TextFileFormat):
+    """A tab-separated table with a header, in UTF-8."""
+
+    def _validate_(self, level: str) -> None:
+        with open(self.path, encoding="utf-8", newline="") as file:
+            rows = csv.reader(file, delimiter="\t")
+            header = next(rows, None)
+            if not header:
+                raise ValidationError("Line 1 should hold the column names, but is empty.")
+            for row in rows:
+                if len(row) != len(header):
+                    raise ValidationError(f"Line {rows.line_num} has {len(row)} cells, and the header {len(header)}.")
+                if level == "min" and rows.line_num > 5:
+                    break
+
+
+class MicrostateRecordFormat(TextFileFormat):
+    """A JSON object with a `format_version`."""
+
+    def _validate_(self, level: str) -> None:
+        read_record(self.path)
+
+
+def write_record(path: Path, **fields: Any) -> None:
+    def plain(value: Any) -> Any:
+        return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value.item()
+
+    text = json.dumps({"format_version": FORMAT_VERSION} | fields, indent=1, ensure_ascii=False, default=plain)
+    path.write_text(text + "\n", encoding="utf-8")
+
+
+def read_record(path: Path) -> dict[str, Any]:
+    try:
+        record = json.loads(path.read_bytes())
+    except ValueError as error:
+        raise ValidationError(f"{path.name} is not valid JSON: {error}") from error
+    version = record.pop("format_version", None) if isinstance(record, dict) else None
+    if version != FORMAT_VERSION:
+        raise ValidationError(
+            f"{path.name} has format version {version}, and this q2-microstates reads version {FORMAT_VERSION}. "
+            "If a newer release wrote it, upgrade the plugin."
+        )
+    return record
+
+
+def write_table(path: Path, table: pd.DataFrame | pd.Series, index: bool = True) -> None:
+    table.to_csv(path, sep="\t", index=index, lineterminator="\n")
+
+
+def read_table(path: Path, columns: Mapping[str, type], rest: type = str) -> pd.DataFrame:
+    """Text stays text, so that ids such as 001 and NA survive. Columns not in `columns` have the type `rest`."""
+    with open(path, encoding="utf-8", newline="") as file:
+        header = next(csv.reader(file, delimiter="\t"))
+    if missing := [name for name in columns if name not in header]:
+        raise ValidationError(f"{path.name} lacks the column {missing[0]!r}.")
+    types = dict.fromkeys(header, rest) | dict(columns)
+    blanks = {name: [""] for name, kind in types.items() if kind is float}
+    try:
+        return pd.read_csv(
+            path, sep="\t", dtype=types, keep_default_na=False, na_values=blanks, float_precision="round_trip"
+        )
+    except ValueError as error:
+        raise ValidationError(f"{path.name} has a cell that is not a number: {error}") from error

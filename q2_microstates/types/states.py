@@ -1,0 +1,156 @@
+"""SampleData[StateAssignment]: each sample's state, as a QIIME 2 metadata file, and how the states were chosen."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import qiime2
+from q2_types.sample_data import SampleData
+from qiime2.metadata import MetadataFileError
+from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
+
+from .._core.results import STATE_COLUMNS, VERDICTS, Candidate, Decision, Estimate, States
+from .._core.settings import Rule
+from .._core.wording import some
+from .files import MicrostateRecordFormat, read_record, write_record
+
+StateAssignment = SemanticType("StateAssignment", variant_of=SampleData.field["type"])
+
+RANGES = {"state-silhouette": (-1, 1), "state-stability": (0, 1)}
+SPELLED_OUT_BLANKS = ["NA", "N/A", "#N/A", "NaN", "nan", "<NA>"]
+
+
+class MicrostateAssignmentFormat(TextFileFormat):
+    """A QIIME 2 metadata file with a `state` column."""
+
+    def _validate_(self, level: str) -> None:
+        _load(self.path)
+
+
+class MicrostateAssignmentDirectoryFormat(model.SingleFileDirectoryFormatBase):
+    # The single-file base lets a lone TSV import without --input-format, but would refuse the second file.
+    validate = model.DirectoryFormat.validate
+
+    file = model.File("states.tsv", format=MicrostateAssignmentFormat)
+    decision = model.File("decision.json", format=MicrostateRecordFormat, optional=True)
+
+    def _validate_(self, level: str) -> None:
+        _read_decision(self.path)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """QIIME 2's own metadata code sets off pandas' warnings on blank columns, and users can do nothing about it."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", FutureWarning)
+        yield
+
+
+def write_states(states: States) -> MicrostateAssignmentDirectoryFormat:
+    stored = MicrostateAssignmentDirectoryFormat()
+    with _quietly():
+        qiime2.Metadata(_standardise(states.table)).save(str(stored.path / "states.tsv"))
+    write_record(stored.path / "decision.json", decision=states.decision)
+    return stored
+
+
+def read_states(stored: MicrostateAssignmentDirectoryFormat) -> States:
+    return States(states_to_dataframe(stored), _read_decision(stored.path))
+
+
+def states_to_dataframe(stored: MicrostateAssignmentDirectoryFormat) -> pd.DataFrame:
+    return _load(stored.path / "states.tsv")
+
+
+def states_to_metadata(stored: MicrostateAssignmentDirectoryFormat) -> qiime2.Metadata:
+    return qiime2.Metadata(states_to_dataframe(stored))
+
+
+def file_to_states(file: MicrostateAssignmentFormat) -> MicrostateAssignmentDirectoryFormat:
+    return write_states(States(_load(file.path)))
+
+
+def dataframe_to_states(table: pd.DataFrame) -> MicrostateAssignmentDirectoryFormat:
+    return write_states(States(table))
+
+
+def metadata_to_states(metadata: qiime2.Metadata) -> MicrostateAssignmentDirectoryFormat:
+    return write_states(States(metadata.to_dataframe()))
+
+
+@_quietly()
+def _load(path: Path) -> pd.DataFrame:
+    try:
+        metadata = qiime2.Metadata.load(str(path))
+        # Read labels that look like numbers again as text, so that 01 and 1.10 stay as they are.
+        numeric = [name for name, column in metadata.columns.items() if column.type == "numeric"]
+        if labels := [name for name in numeric if STATE_COLUMNS.get(name.lower()) == "categorical"]:
+            metadata = qiime2.Metadata.load(str(path), column_types=dict.fromkeys(labels, "categorical"))
+    except MetadataFileError as error:
+        raise ValidationError(str(error)) from error
+    return _standardise(metadata.to_dataframe())
+
+
+def _standardise(table: pd.DataFrame) -> pd.DataFrame:
+    """Check the table, and give it every standard column, typed, ahead of any others."""
+    table = table.rename(columns=lambda name: name.lower() if str(name).lower() in STATE_COLUMNS else name)
+    if list(table.columns).count("state") != 1:
+        raise ValidationError(
+            f"One column must be named 'state', and the columns are {some(table.columns, 10)}. Rename one."
+        )
+    table = table.reindex(columns=list(dict.fromkeys([*STATE_COLUMNS, *table.columns]))).rename_axis("sample-id")
+    for name, kind in STATE_COLUMNS.items():
+        column = table[name]
+        if kind == "categorical":
+            text = column.convert_dtypes().astype(str).astype(object)
+            table[name] = text.mask(column.isna() | (text == "")).astype(object)
+        else:
+            table[name] = pd.to_numeric(column, errors="coerce").astype(float)
+            low, high = RANGES[name]
+            _refuse(column, column.notna() & ~table[name].between(low, high), f"Give a number from {low} to {high}")
+    state, verdict = table["state"], table["state-verdict"]
+    _refuse(state, state.isin(SPELLED_OUT_BLANKS), "That would count as a state. Rename it if it is one")
+    _refuse(verdict, verdict.notna() & ~verdict.isin(VERDICTS), f"Give one of {', '.join(VERDICTS)}")
+    _refuse(state, state.notna() & (verdict == "none"), "But its state-verdict is 'none'. Correct that")
+    return table
+
+
+def _refuse(column: pd.Series, is_wrong: pd.Series, remedy: str) -> None:
+    if is_wrong.any():
+        sample, value = next(column[is_wrong].items())
+        raise ValidationError(
+            f"Sample {sample!r} has {str(value)!r} as its {column.name}. {remedy}, or leave it blank."
+        )
+
+
+def _read_decision(folder: Path) -> Decision | None:
+    def candidate(fields: dict[str, Any] | None) -> Any:
+        return fields and replace(Candidate(**fields), metrics=tuple(fields["metrics"]))
+
+    if not (folder / "decision.json").exists():
+        return None
+    try:
+        fields = read_record(folder / "decision.json")["decision"]
+        return fields and Decision(
+            **fields
+            | {name: candidate(fields[name]) for name in ("winner", "alternative")}
+            | {name: tuple(Estimate(**each) for each in fields[name]) for name in ("refined", "close")}
+            | {"rule": Rule(**fields["rule"]), "lost": tuple(map(candidate, fields["lost"]))}
+        )
+    except (KeyError, TypeError) as error:
+        raise ValidationError(f"decision.json lacks a field or has an unknown one: {error}") from error
+
+
+TRANSFORMERS = [
+    write_states,
+    read_states,
+    states_to_dataframe,
+    states_to_metadata,
+    file_to_states,
+    dataframe_to_states,
+    metadata_to_states,
+]
