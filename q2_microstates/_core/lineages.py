@@ -9,7 +9,9 @@ from scipy import sparse
 from .wording import some
 
 UNASSIGNED = "Unassigned"
-NO_NAME = re.compile(r"|-1|na|other|un(assigned|classified|known|cultured|identified|mapped)|metagenome", re.IGNORECASE)
+NO_NAME = re.compile(
+    r"|-1|na|other|un(assigned|classified|known|mapped)|un(cultured|identified)([_ ].*)?|.*metagenome", re.IGNORECASE
+)
 RANK_PREFIX = re.compile(r"^([a-z]|sk|D_\d+)?__")
 
 

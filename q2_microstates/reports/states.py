@@ -23,7 +23,7 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
         add_map(page, "pcoa-metadata", summary.coordinates, axis_labels, column)
     page.add_table("samples", summary.states.table)
     page.add_table("states", summary.per_state)
-    if decision:
+    if decision and decision.lost:
         page.add_table(
             "candidates", pd.DataFrame(map(_row, decision.lost), columns=["k", "metrics", "silhouette", "reason"])
         )

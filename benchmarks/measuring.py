@@ -1,0 +1,98 @@
+"""Tables to measure on, clocks, and the rows of the result."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import qiime2
+
+from q2_microstates._core.simulation import simulate_cohort
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"  # real data and reference scripts; optional
+SCRATCH = tempfile.TemporaryDirectory()
+SIMULATED = {"simulated-500": (125, 300), "simulated-2000": (500, 300), "simulated-wide": (112, 25_000)}
+
+
+class Row(NamedTuple):
+    measure: str
+    figures: str
+    value: float
+    unit: str = "×"
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def is_met(self):
+        return (self.at_least is None or self.value >= self.at_least) and (
+            self.at_most is None or self.value <= self.at_most
+        )
+
+    def __str__(self):
+        limits = [
+            f"{sign} {limit:g}" for sign, limit in (("≥", self.at_least), ("≤", self.at_most)) if limit is not None
+        ]
+        cells = [self.measure, self.figures, f"{round(self.value, 2):g}{self.unit}", *(limits or [""])]
+        return f"| {' | '.join(cells)} | {'' if self.is_met else 'MISSED'} |"
+
+
+def available(*names):
+    return [name for name in names if name in SIMULATED or (SHARED / "data" / name).exists()]
+
+
+def scratch():
+    return Path(tempfile.mkdtemp(dir=SCRATCH.name))
+
+
+@cache
+def table(name):
+    if name in SIMULATED:
+        subjects, features = SIMULATED[name]
+        source = simulate_cohort(subjects, 4, features=features, seed=subjects).counts
+    else:
+        source = str(SHARED / "data" / name / "table.biom")
+    return qiime2.Artifact.import_data("FeatureTable[Frequency]", source)
+
+
+@cache
+def table_file(name):
+    return table(name).save(str(scratch() / "table"))
+
+
+def seconds(work):
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def side_by_side(*clocks, rounds=3):
+    """Each clock's median. They take turns, so that a slow spell of the machine touches all alike."""
+    return [statistics.median(own) for own in zip(*([clock() for clock in clocks] for _ in range(rounds)), strict=True)]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_gib: float
+
+
+# A process inherits the peak of the one that forks it, so a small one starts the command and reports on it.
+METER = """import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+
+
+def qiime(*arguments, **environment):
+    command = [Path(sys.executable).with_name("qiime"), *arguments, "--output-dir", scratch() / "out"]
+    spent, peak = python("-c", METER, *command, **environment).split()
+    return Usage(float(spent), int(peak) / (2**30 if sys.platform == "darwin" else 2**20))
+
+
+def python(*arguments, **environment):
+    environment = os.environ | {"PYTHONWARNINGS": "ignore"} | environment
+    return subprocess.check_output([sys.executable, *map(str, arguments)], text=True, env=environment)

@@ -1,0 +1,41 @@
+import os
+from pathlib import Path
+
+import pytest
+import qiime2.sdk
+
+from q2_microstates._core.simulation import simulate_cohort
+from tests.helpers import Report, table_artifact
+
+os.environ["QIIME2_CONFIG"] = str(Path(__file__).parents[1] / "ci" / "parallel.toml")
+
+
+@pytest.fixture(scope="session")
+def plugin():
+    return qiime2.sdk.PluginManager().plugins["microstates"]
+
+
+@pytest.fixture(scope="session")
+def run(plugin):
+    """Calls an action through QIIME 2, as the Python API does."""
+    return lambda action, *inputs, **parameters: plugin.actions[action](*inputs, **parameters)
+
+
+@pytest.fixture(scope="session")
+def cohort():
+    return simulate_cohort(subjects=30, visits=4)
+
+
+@pytest.fixture(scope="session")
+def table(cohort):
+    return table_artifact(cohort.counts)
+
+
+@pytest.fixture(scope="session")
+def found(run, table):
+    return run("identify_states", table)
+
+
+@pytest.fixture
+def read(tmp_path_factory):
+    return lambda visualization: Report(visualization, tmp_path_factory.mktemp("report"))

@@ -1,0 +1,14 @@
+import pytest
+from qiime2.sdk.usage import ExecutionUsage
+
+from q2_microstates.plugin_setup import plugin
+
+
+@pytest.mark.parametrize("action", plugin.actions.values(), ids=list(plugin.actions))
+def test_every_action_has_citations_help_and_examples_that_run(action):
+    signature = action.signature
+    assert action.citations
+    assert all(spec.has_description() for spec in (*signature.inputs.values(), *signature.parameters.values()))
+    assert action.examples
+    for example in action.examples.values():
+        example(ExecutionUsage())

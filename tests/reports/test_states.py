@@ -1,0 +1,79 @@
+import re
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+import qiime2
+
+from tests.helpers import column, table_artifact
+
+HOSTILE = ["<script>alert(1)</script>", "$x_1$", "=1+1"]
+
+
+def figure_text(path):
+    return " ".join("".join(node.itertext()) for node in ElementTree.parse(path).iterfind(".//{*}text"))
+
+
+def test_opens_with_the_answer_and_lists_every_sample(found, read):
+    report, states = read(found.report), found.states.view(pd.DataFrame).state
+    assert re.match(r"The 120 samples fall into 3 \w+ states", report.headline)
+    assert report.table("samples").set_index("sample-id").state.to_dict() == states.to_dict()
+    assert report.table("states").set_index("state").samples.astype(int).to_dict() == states.value_counts().to_dict()
+    assert "chosen" in figure_text(report.folder / "scores.svg")
+
+
+def test_every_link_is_a_file_of_the_report(found, read):
+    report = read(found.report)
+    links = set(re.findall(r'(?:href|src)="(?!data:|#)([^"]*)"', report.html))
+    assert links == {file.name for file in report.folder.iterdir()} - {"index.html"}
+
+
+def test_users_text_stays_text(run, read, cohort):
+    counts = cohort.counts.rename(index=dict(zip(cohort.counts.index, HOSTILE, strict=False)))
+    counts = counts.rename(columns=dict(zip(counts.sum().nlargest(3).index, HOSTILE, strict=True)))
+    table = table_artifact(counts)
+    states, scores, *_ = run("identify_states", table, resamples=10)
+    values = pd.Series(HOSTILE * 40, counts.index, name="=cmd|<b>")
+    report = read(run("report_states", states, scores, table, metadata=column(values)).visualization)
+
+    assert "<script>" not in report.html
+    assert all(text in report.text for text in HOSTILE)
+    assert "$x_1$ (40)" in figure_text(report.folder / "pcoa-metadata.svg")
+    for file in report.folder.glob("*.tsv"):
+        assert not re.search(r"(^|\t)\"?=", file.read_text(), re.M)
+    assert "'=1+1" in set(report.table("samples")["sample-id"])
+
+
+def test_missing_metadata_is_refused_unless_ignored(run, read, found, table, cohort):
+    days = column(cohort.metadata.day.iloc[2:])
+    with pytest.raises(ValueError, match=r"'simulated-001-01', 'simulated-001-02'.*ignore_missing_samples"):
+        run("report_states", found.states, found.scores, table, metadata=days)
+    (report,) = run("report_states", found.states, found.scores, table, metadata=days, ignore_missing_samples=True)
+    assert "blank for 2 samples" in read(report).text
+
+
+def test_leading_taxa_are_named_and_unassigned_reads_are_flagged(run, read, found, table, cohort):
+    states = found.states.view(pd.DataFrame).state
+    leaders = cohort.counts.groupby(states).mean().idxmax(axis=1)
+    lineages = cohort.lineages.mask(cohort.lineages.index == leaders["state-2"], "Unassigned")
+    taxonomy = qiime2.Artifact.import_data("FeatureData[Taxonomy]", lineages)
+    text = read(run("report_states", found.states, found.scores, table, taxonomy=taxonomy).visualization).text
+    assert " ".join(field[3:] for field in lineages[leaders["state-1"]].split("; ")[-2:]) in text
+    assert "The largest part of state-2 is unassigned reads" in text
+
+
+def test_imported_labels_are_reported_as_such(run, read, found, table, cohort):
+    labels = qiime2.Artifact.import_data("SampleData[StateAssignment]", cohort.metadata.planted.to_frame("state"))
+    assert "3 imported states" in read(run("report_states", labels, found.scores, table).visualization).headline
+
+
+def test_states_of_another_run_are_refused(run, found, table):
+    (scores,) = run("score_partitions", table, resamples=5)
+    with pytest.raises(ValueError, match="selected from other scores"):
+        run("report_states", found.states, scores, table)
+
+
+def test_the_curves_alone_come_with_their_data(run, read, found):
+    report = read(run("plot_scores", found.scores).visualization)
+    assert "at k = 3" in report.headline
+    assert list(report.table("scores").jaccard.astype(float)) == pytest.approx(found.scores.view(pd.DataFrame).jaccard)
