@@ -22,7 +22,7 @@ def simulate_cohort(
     planted = rng.choice(len(shares), (subjects, visits), p=shares)
     for visit in range(1, visits):
         planted[:, visit] = np.where(rng.random(subjects) < 0.2, planted[:, visit], planted[:, visit - 1])
-    counts = [rng.multinomial(8000, rng.dirichlet(60 * centres[community])) for community in planted.flat]
+    counts = [rng.multinomial(rng.integers(4000, 12000), rng.dirichlet(60 * centres[c])) for c in planted.flat]
 
     subject, visit_number = np.indices(planted.shape).reshape(2, -1) + 1
     samples = pd.Index(
