@@ -29,15 +29,14 @@ class Scored(NamedTuple):
     jaccards: np.ndarray  # (repeat, k, cluster)
 
 
-def score_grid(cohort: Cohort, grid: Grid, workers: Workers) -> Scores:
-    size = len(cohort.samples)
+def score_grid(cohort: Cohort, grid: Grid, workers: Workers, subjects: pd.Series | None = None) -> Scores:
+    resampler = Resampler.of(cohort.samples, subjects, grid.random_seed)
     # Each half must hold more samples than clusters, or every cluster is a singleton with a perfect score.
-    ks = np.arange(grid.min_k, min(grid.max_k, size // 2 - 1) + 1)
+    ks = np.arange(grid.min_k, min(grid.max_k, resampler.smallest_half - 1) + 1)
     if not len(ks):
         _refuse_too_few(cohort, grid.min_k)
-    require_room(size, workers.threads)
+    require_room(len(cohort.samples), workers.threads)
 
-    resampler = Resampler(size, grid.random_seed)
     resamples = [Resample(resampler.halves(repeat), resampler.bootstrap(repeat)) for repeat in range(grid.resamples)]
     twins = {metric: twin for metric, twin in cohort.twins.items() if metric in grid.metrics}
     count = len({twins.get(metric, metric) for metric in grid.metrics})
@@ -54,7 +53,7 @@ def score_grid(cohort: Cohort, grid: Grid, workers: Workers) -> Scores:
             for row, k in enumerate(range(grid.min_k, grid.max_k + 1)):
                 key = {"algorithm": algorithm, "metric": metric, "k": k}
                 if row >= len(result.labels):
-                    reason = f"needs at least {2 * (k + 1)} samples" if row >= len(ks) else "too few distinct profiles"
+                    reason = f"needs {k + 1} samples in each half" if row >= len(ks) else "too few distinct profiles"
                     rows.append(key | {"note": f"skipped: {reason}"})
                     continue
                 sizes, jaccards = np.bincount(result.labels[row]), result.jaccards[:, row, :k]
@@ -70,6 +69,7 @@ def score_grid(cohort: Cohort, grid: Grid, workers: Workers) -> Scores:
         grid,
         cohort.excluded,
         twins,
+        subjects=subjects,
     )
 
 
@@ -108,6 +108,8 @@ def _score_metric(
 
 
 def _refuse_too_few(cohort: Cohort, k: int) -> None:
+    if len(cohort.samples) >= 2 * (k + 1):
+        raise ValueError(f"A random half of the subjects may hold no more than {k} samples. Lower `min_k`.")
     unusable = f" ({some(cohort.excluded)} had no reads to compare)" if cohort.excluded else ""
     raise ValueError(
         f"Too few samples: found {counted(len(cohort.samples), 'usable sample')}{unusable}. Scoring {k} states "

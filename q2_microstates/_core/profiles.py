@@ -67,6 +67,7 @@ class Profiles:
     features: pd.Index
     ignored_features: pd.Index  # those that `taxa` left out
     excluded: dict[str, str]  # sample id -> why it cannot be compared
+    depths: np.ndarray  # each sample's total in the table: its reads, if those were counts
 
     @cached_property
     def totals(self) -> np.ndarray:
@@ -80,7 +81,7 @@ class Profiles:
 def prepare(table: Table, taxa: pd.Series, preparation: Preparation) -> Profiles:
     """Sum features into `taxa`, scale each sample to 1, and keep the taxa asked for without scaling again."""
     values, features = (table.values, table.features) if preparation.level is None else _collapse(table, taxa)
-    values = scale_rows(values)
+    depths, values = np.asarray(values.sum(axis=1)), scale_rows(values)
     has_reads = np.diff(values.indptr) > 0
 
     kept = np.ones(len(features), bool)
@@ -100,7 +101,7 @@ def prepare(table: Table, taxa: pd.Series, preparation: Preparation) -> Profiles
         sample: f"no reads among the {preparation.taxa} taxa" if had_reads else "no reads"
         for sample, had_reads in zip(table.samples[~usable], has_reads[~usable], strict=True)
     }
-    return Profiles(values[usable], table.samples[usable], features[kept], features[~kept], excluded)
+    return Profiles(values[usable], table.samples[usable], features[kept], features[~kept], excluded, depths[usable])
 
 
 def scale_rows(values: sparse.csr_array) -> sparse.csr_array:

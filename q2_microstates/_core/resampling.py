@@ -1,4 +1,4 @@
-"""Random halves and bootstraps, as index arrays.
+"""Random halves and bootstraps of subjects, as index arrays of their samples.
 
 Each repeat has a stream of its own, so it is the same however the work is split or extended.
 """
@@ -6,18 +6,42 @@ Each repeat has a stream of its own, so it is the same however the work is split
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
+
+from .settings import MIN_SUBJECTS
+
+
+def subject_numbers(samples: pd.Index, subjects: pd.Series | None) -> np.ndarray:
+    """Each sample's subject from 0 up, or -1 where that is blank. With too few subjects, each sample is its own."""
+    if subjects is None or subjects.nunique() < MIN_SUBJECTS:
+        return np.arange(len(samples))
+    return pd.factorize(subjects.reindex(samples))[0]
 
 
 @dataclass(frozen=True)
 class Resampler:
-    size: int
+    subjects: np.ndarray
     seed: int
 
+    @classmethod
+    def of(cls, samples: pd.Index, subjects: pd.Series | None, seed: int) -> "Resampler":
+        numbers = subject_numbers(samples, subjects)
+        is_blank = numbers < 0
+        numbers[is_blank] = numbers.max(initial=0) + 1 + np.arange(is_blank.sum())
+        return cls(numbers, seed)
+
+    @property
+    def smallest_half(self) -> int:
+        sizes = np.sort(np.bincount(self.subjects))
+        return int(sizes[: len(sizes) // 2].sum())
+
     def halves(self, repeat: int) -> tuple[np.ndarray, np.ndarray]:
-        order = np.random.default_rng([self.seed, 0, repeat]).permutation(self.size)
-        return np.sort(order[: self.size // 2]), np.sort(order[self.size // 2 :])
+        count = self.subjects.max() + 1
+        is_first = np.random.default_rng([self.seed, 0, repeat]).permutation(count)[self.subjects] < count // 2
+        return np.flatnonzero(is_first), np.flatnonzero(~is_first)
 
     def bootstrap(self, repeat: int) -> np.ndarray:
-        """As many draws as there are samples, with the repeats dropped."""
-        draws = np.random.default_rng([self.seed, 1, repeat]).integers(self.size, size=self.size)
-        return np.flatnonzero(np.bincount(draws))
+        """As many draws as there are subjects, with the repeats dropped."""
+        count = self.subjects.max() + 1
+        draws = np.random.default_rng([self.seed, 1, repeat]).integers(count, size=count)
+        return np.flatnonzero(np.bincount(draws, minlength=count)[self.subjects])

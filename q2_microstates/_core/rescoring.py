@@ -8,8 +8,10 @@ from . import scoring
 from .cohort import Cohort
 from .distances import Distances
 from .memory import require_room
-from .resampling import Resampler
+from .resampling import Resampler, subject_numbers
 from .results import Scores
+from .settings import SUPPLIED
+from .valleys import Landscape
 from .wording import some
 from .workers import Workers
 
@@ -19,7 +21,8 @@ class Rescorer:
 
     def __init__(self, cohort: Cohort, scores: Scores, workers: Workers) -> None:
         self.cohort, self.scores, self.workers = cohort, scores, workers
-        self.resampler = Resampler(len(cohort.samples), scores.grid.random_seed)
+        self.resampler = Resampler.of(cohort.samples, scores.subjects, scores.grid.random_seed)
+        self.valley_metric = "jsd" if cohort.profiles else SUPPLIED
         self.distances = lru_cache(maxsize=2)(self._distances)  # a candidate has two metrics
         scored, given = {*scores.partitions.index, *scores.excluded}, {*cohort.samples, *cohort.excluded}
         if scored != given:
@@ -38,6 +41,15 @@ class Rescorer:
             return scoring.prediction_strength(algorithm, steps, ks, self.resampler.halves(repeat))[0]
 
         return np.array(self.workers.map(f"Settling a close score at k={k}", one, repeats))
+
+    def landscape(self) -> Landscape:
+        """The Jensen–Shannon divergence is the square of a Euclidean distance already. Supplied ones are squared."""
+        squares = steps = self.distances(self.valley_metric).steps
+        if self.valley_metric == SUPPLIED:
+            squares = np.empty_like(steps)
+            for row, own in enumerate(steps):
+                squares[row] = own.astype(np.uint64) ** 2 >> 31
+        return Landscape(squares, subject_numbers(self.cohort.samples, self.scores.subjects))
 
     def _distances(self, metric: str) -> Distances:
         distances, table = self.cohort.matrix(metric, self.workers), self.scores.table

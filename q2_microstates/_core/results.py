@@ -27,6 +27,14 @@ def partition_name(algorithm: str, metric: str, k: int) -> str:
     return f"{algorithm}:{metric}:{k}"
 
 
+def state_name(label: int) -> str:
+    return f"state-{label + 1}"
+
+
+def group_name(label: int) -> str:
+    return f"group-{label + 1}"
+
+
 @dataclass(frozen=True)
 class Scores:
     """Every partition of a grid with its scores, and what it takes to measure the same distances again."""
@@ -39,6 +47,12 @@ class Scores:
     twins: dict[str, str]  # metric -> the metric that it equals on these samples
     preparation: Preparation | None = None  # None for a supplied distance matrix
     taxa: pd.Series | None = None  # feature id -> taxon, where the table was collapsed
+    subjects: pd.Series | None = None  # sample id -> subject, which may be blank
+
+    @property
+    def ks(self) -> np.ndarray:
+        """Those that could be scored, or else the lowest."""
+        return np.unique([self.grid.min_k, *self.table.k[self.table.note == ""]])
 
     def labels(self, algorithm: str, metric: str, k: int) -> np.ndarray:
         return self.partitions[partition_name(algorithm, metric, k)].to_numpy(np.int16) - np.int16(1)
@@ -100,9 +114,35 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Border:
+    """The samples of two neighbouring states, along the line on which their centres lie at 0 and 1."""
+
+    names: tuple[str, str]  # a state's, or that of its part in one group
+    states: tuple[str, str]
+    is_valley: bool
+    is_close_up: bool  # only the samples nearest the border are counted
+    at_centre: float  # subjects in a window at the thinner centre
+    in_valley: float  # and in the emptiest window between
+    window: tuple[float, float]
+    edges: tuple[float, ...]
+    counts: tuple[tuple[int, ...], tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Where states came from, and the evidence that their table does not hold."""
+
+    method: str  # an algorithm, or valleys where the published rule found nothing
+    metric: str
+    jaccards: dict[str, float]
+    borders: tuple[Border, ...]
+
+
+@dataclass(frozen=True)
 class States:
     table: pd.DataFrame  # a row per sample, with STATE_COLUMNS
     decision: Decision | None = None  # None for labels from elsewhere
+    finding: Finding | None = None  # None also where there are no states
 
 
 @dataclass(frozen=True)

@@ -50,13 +50,14 @@ def _weakest_pairs(own: np.ndarray, predicted: np.ndarray, samples: np.ndarray, 
     """The least share, over the clusters of `own`, of the pairs that `predicted` keeps together."""
     weakest = np.ones(len(own))
     for row in range(len(own)):
-        table, sizes, _ = _cross_table(own[row], predicted[row], samples, clusters)
+        table = cross_table(own[row], predicted[row], samples, clusters)
         for a in range(clusters):
-            if sizes[a] > 1:
-                together = 0
-                for b in range(clusters):
-                    together += table[a, b] * (table[a, b] - 1)
-                weakest[row] = min(weakest[row], together / (sizes[a] * (sizes[a] - 1)))
+            size, together = 0, 0
+            for b in range(clusters):
+                size += table[a, b]
+                together += table[a, b] * (table[a, b] - 1)
+            if size > 1:
+                weakest[row] = min(weakest[row], together / (size * (size - 1)))
     return weakest
 
 
@@ -64,24 +65,32 @@ def _weakest_pairs(own: np.ndarray, predicted: np.ndarray, samples: np.ndarray, 
 def _best_overlaps(whole: np.ndarray, resampled: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
     best = np.zeros((len(whole), clusters))
     for row in range(len(whole)):
-        table, sizes, resampled_sizes = _cross_table(whole[row], resampled[row], samples, clusters)
+        indices = overlaps(cross_table(whole[row], resampled[row], samples, clusters))
         for a in range(clusters):
             for b in range(clusters):
-                if table[a, b]:
-                    best[row, a] = max(best[row, a], table[a, b] / (sizes[a] + resampled_sizes[b] - table[a, b]))
+                best[row, a] = max(best[row, a], indices[a, b])
     return best
 
 
 @kernel
-def _cross_table(
-    first: np.ndarray, second: np.ndarray, samples: np.ndarray, clusters: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def cross_table(first: np.ndarray, second: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
     table = np.zeros((clusters, clusters), np.int64)
     for sample in samples:
         table[first[sample], second[sample]] += 1
-    rows, columns = np.zeros(clusters, np.int64), np.zeros(clusters, np.int64)
+    return table
+
+
+@kernel
+def overlaps(table: np.ndarray) -> np.ndarray:
+    """The Jaccard index of each pair of clusters in a cross table."""
+    clusters = len(table)
+    rows, columns, indices = np.zeros(clusters), np.zeros(clusters), np.zeros((clusters, clusters))
     for a in range(clusters):
         for b in range(clusters):
             rows[a] += table[a, b]
             columns[b] += table[a, b]
-    return table, rows, columns
+    for a in range(clusters):
+        for b in range(clusters):
+            if table[a, b]:
+                indices[a, b] = table[a, b] / (rows[a] + columns[b] - table[a, b])
+    return indices

@@ -1,69 +1,99 @@
-"""From scores to states and their model."""
+"""From scores to states, their verdict and their model."""
 
-from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from . import scoring
 from .decision import decide
-from .distances import Distances
-from .linkage import cluster_sums
-from .profiles import Profiles
+from .grouping import Grouping, search, settle
+from .modelling import build_model
 from .rescoring import Rescorer
-from .results import STATE_COLUMNS, Model, States
-from .scoring import silhouettes
+from .results import STATE_COLUMNS, Decision, Finding, Model, States, group_name, state_name
 from .settings import Rule
+from .stability import Recluster, stabilities
+from .valleys import Landscape
+from .verdict import Judged, borders, judge
+
+
+class Chosen(NamedTuple):
+    labels: np.ndarray
+    method: str  # an algorithm, or valleys
+    metric: str
+    recluster: Recluster
+    judged: Judged
+    note: str | None
 
 
 def select(rescorer: Rescorer, rule: Rule) -> tuple[States, Model]:
     scores, cohort = rescorer.scores, rescorer.cohort
     decision = decide(scores, rule, rescorer.resample)
-    winner = decision.winner
-    distances = rescorer.distances(winner.metric if winner else scores.grid.metrics[0])
-    table = pd.DataFrame(index=cohort.samples)
-    if winner is None:
-        table["state-note"] = "no robust states"
-        model = Model(preparation=scores.preparation, unusable_because="no robust states were found")
+    rescorer.distances(decision.winner.metric if decision.winner else scores.grid.metrics[0])  # checks the input
+    landscape = rescorer.landscape()
+    best = search(landscape, scores.ks, rule.min_state_size, rescorer.workers)
+    if decision.winner:
+        chosen = _by_rule(rescorer, decision, landscape, best)
+    elif best.count > 1 and rule.accept_valleys:
+        chosen = _by_valleys(rescorer, landscape, best)
     else:
-        labels = largest_first(scores.labels(decision.algorithm, winner.metric, winner.k))
-        table["state"] = [state_name(label) for label in labels]
-        table["state-silhouette"] = silhouettes(distances.steps, labels)
-        table["state-note"] = f"k = {rule.k} was imposed" if rule.k else np.nan
-        model = _describe(
-            Model(winner.metric, decision.algorithm, scores.preparation), labels, distances, cohort.profiles
+        table = _with_excluded(
+            pd.DataFrame({"state-note": "no robust states"}, cohort.samples), cohort.excluded, "none"
+        )
+        return States(table, decision), Model(
+            preparation=scores.preparation, unusable_because="no robust states were found"
         )
 
-    excluded = pd.DataFrame({"state-note": pd.Series(cohort.excluded, dtype=object)})
-    table = table.astype({"state-note": object}).reindex([*table.index, *excluded.index], columns=list(STATE_COLUMNS))
-    table.loc[excluded.index, "state-note"] = excluded["state-note"]
-    if winner is None:
-        table["state-verdict"] = "none"
-    return States(table.sort_index().rename_axis("sample-id"), decision), model
-
-
-def state_name(label: int) -> str:
-    return f"state-{label + 1}"
+    labels, groups, distances = chosen.labels, largest_first(chosen.judged.groups), rescorer.distances(chosen.metric)
+    jaccards, stays = stabilities(labels, chosen.recluster, rescorer.resampler, scores.grid.resamples, rescorer.workers)
+    columns = {
+        "state": list(map(state_name, labels)),
+        "state-group": list(map(group_name, groups)),
+        "state-silhouette": scoring.silhouettes(distances.steps, labels),
+        "state-stability": stays,
+        "state-note": chosen.note,
+    }
+    table = _with_excluded(pd.DataFrame(columns, cohort.samples), cohort.excluded, chosen.judged.verdict)
+    by_state = {state_name(label): float(jaccard) for label, jaccard in enumerate(jaccards)}
+    finding = Finding(chosen.method, chosen.metric, by_state, borders(landscape, labels, groups))
+    model = build_model(Model(chosen.metric, chosen.method, scores.preparation), labels, distances, cohort.profiles)
+    return States(table, decision, finding), model
 
 
 def largest_first(labels: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int16)[labels]
 
 
-def _describe(model: Model, labels: np.ndarray, distances: Distances, profiles: Profiles | None) -> Model:
-    members = {state_name(label): np.flatnonzero(labels == label) for label in range(labels.max() + 1)}
-    sums = cluster_sums(distances.steps, np.arange(len(labels)), labels, len(members))
-    medoids = [own[sums[label, own].argmin()] for label, own in enumerate(members.values())]
-    states = {}
-    for (state, own), medoid in zip(members.items(), medoids, strict=True):
-        reach = np.quantile(distances.steps[medoid, own], [0.5, 0.95, 1]) * distances.unit
-        states[state] = dict(zip(("size", "median", "percentile_95", "max"), (len(own), *reach.tolist()), strict=True))
-    if profiles is None:
-        return replace(model, states=states, unusable_because="the states were found from a distance matrix alone")
-    means = [profiles.values[own].mean(axis=0) for own in members.values()]
-    return replace(
-        model,
-        states=states,
-        ignored_features=tuple(profiles.ignored_features),
-        medoids=pd.DataFrame(profiles.values[medoids].toarray(), list(members), profiles.features),
-        means=pd.DataFrame(np.array(means), list(members), profiles.features),
-    )
+def _by_rule(rescorer: Rescorer, decision: Decision, landscape: Landscape, best: Grouping) -> Chosen:
+    assert decision.winner
+    algorithm, metric, k, rule = decision.algorithm, decision.winner.metric, decision.winner.k, decision.rule
+    labels = largest_first(rescorer.scores.labels(algorithm, metric, k))
+    recluster = partial(_cluster, algorithm, rescorer.distances(metric).steps, k)
+    judged = judge(landscape, labels, best, rule.min_state_size)
+    return Chosen(labels, algorithm, metric, recluster, judged, f"k = {k} was imposed" if rule.k else None)
+
+
+def _by_valleys(rescorer: Rescorer, landscape: Landscape, best: Grouping) -> Chosen:
+    labels = largest_first(best.groups)
+
+    def recluster(drawn: np.ndarray, others: np.ndarray) -> np.ndarray:
+        clusters = _cluster("pam", landscape.squares, best.k, drawn, others)
+        clusters = settle(landscape, clusters, np.intersect1d(drawn, landscape.witnesses))
+        if best.k == best.count:
+            return clusters
+        return scoring.cross_table(clusters, labels, drawn, best.k).argmax(axis=1).astype(np.int16)[clusters]
+
+    judged = Judged("discrete", labels)
+    return Chosen(labels, "valleys", rescorer.valley_metric, recluster, judged, "found by density valleys")
+
+
+def _cluster(algorithm: str, steps: np.ndarray, k: int, drawn: np.ndarray, others: np.ndarray) -> np.ndarray:
+    return scoring.CLUSTER[algorithm](steps, drawn, others, np.array([k]))[0]
+
+
+def _with_excluded(table: pd.DataFrame, excluded: dict[str, str], verdict: str) -> pd.DataFrame:
+    samples = pd.Index(sorted([*table.index, *excluded]), object, name="sample-id")
+    table = table.astype({"state-note": object}).reindex(samples, columns=list(STATE_COLUMNS))
+    table.loc[list(excluded), "state-note"] = list(excluded.values())
+    return table.assign(**{"state-verdict": verdict})

@@ -6,6 +6,7 @@ METRICS = ("jsd", "rjsd", "braycurtis", "horn", "kulczynski")
 SUPPLIED = "supplied"  # the metric's name where the user brings a distance matrix
 ALGORITHMS = ("pam", "hclust")
 TAXA = ("all", "dominant", "non-dominant")
+MIN_SUBJECTS = 20  # with fewer, resampling and the valley test work by sample
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,4 @@ class Rule:
     min_state_size: int = 5
     decide_by: str | None = None
     k: int | None = None
+    accept_valleys: bool = True

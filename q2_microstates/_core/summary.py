@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from .confounders import Depth, Owner, depth_bound_states, owned_states
 from .lineages import UNASSIGNED, readable_name
 from .ordination import principal_coordinates
 from .rescoring import Rescorer
-from .results import Decision, Scores, States
+from .results import Scores, States
 from .scoring import silhouettes
 from .wording import natural_order, some
 
@@ -23,9 +24,26 @@ class Summary:
     metric: str  # that of the map
     coordinates: pd.DataFrame
     explained: np.ndarray
-    per_state: pd.DataFrame  # samples, share, silhouette and jaccard
+    per_state: pd.DataFrame  # samples, share, subjects, silhouette and jaccard, where known
     leading_taxa: dict[str, list[tuple[str, float]]]  # state -> names, and their mean shares of a sample
     features: int | None
+    owned: dict[str, Owner]
+    depth_bound: dict[str, Depth]
+
+    @property
+    def groups(self) -> dict[str, dict[str, int]]:
+        """State -> how many of its samples each group holds, the most first."""
+        table = self.states.table
+        return {state: own.value_counts().to_dict() for state, own in table["state-group"].groupby(table.state)}
+
+    @property
+    def joined_states(self) -> list[list[str]]:
+        """The sets of states that lie mainly in the same group."""
+        main = {state: next(iter(groups)) for state, groups in self.groups.items() if groups}
+        sets = [
+            natural_order(state for state in main if main[state] == group) for group in natural_order(main.values())
+        ]
+        return [states for states in sets if len(states) > 1]
 
     @property
     def led_by_unassigned(self) -> list[str]:
@@ -35,7 +53,7 @@ class Summary:
 def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | None) -> Summary:
     scores, samples, profiles = rescorer.scores, rescorer.cohort.samples, rescorer.cohort.profiles
     _refuse_other_run(states, scores)
-    metric = _map_metric(states.decision, scores)
+    metric = _map_metric(states, scores)
     distances = rescorer.distances(metric)
     ordination = principal_coordinates(distances.steps)
 
@@ -44,14 +62,14 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
     labels = pd.Categorical(assigned, names).codes.astype(np.int16)
     sizes = np.bincount(labels[labels >= 0], minlength=len(names))
     per_state = pd.DataFrame({"samples": sizes, "share": sizes / max(sizes.sum(), 1)}, pd.Index(names, name="state"))
+    if scores.subjects is not None:
+        per_state["subjects"] = scores.subjects.groupby(assigned).nunique()
     if len(names) > 1:
         has_state = np.flatnonzero(labels >= 0)
         steps = distances.steps if len(has_state) == len(labels) else distances.steps[np.ix_(has_state, has_state)]
         per_state["silhouette"] = np.bincount(labels[has_state], silhouettes(steps, labels[has_state])) / sizes
-    if states.decision and states.decision.winner:
-        key = (states.decision.algorithm, metric, states.decision.winner.k)
-        clusters = scores.clusters[(scores.clusters[["algorithm", "metric", "k"]] == key).all(axis=1)]
-        per_state["jaccard"] = clusters.jaccard.to_numpy()[scores.labels(*key)[np.unique(labels, return_index=True)[1]]]
+    if states.finding:
+        per_state["jaccard"] = pd.Series(states.finding.jaccards)
 
     leading: dict[str, list[tuple[str, float]]] = {}
     for label, state in enumerate(names if profiles else []):
@@ -67,6 +85,8 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
         per_state,
         leading,
         len(profiles.features) if profiles else None,
+        {} if scores.subjects is None else owned_states(assigned, scores.subjects),
+        depth_bound_states(assigned, pd.Series(profiles.depths, samples)) if profiles else {},
     )
 
 
@@ -74,8 +94,8 @@ def _taxon_name(feature: str, taxonomy: Mapping[str, str] | None) -> str:
     return readable_name((taxonomy or {}).get(feature, feature))
 
 
-def _map_metric(decision: Decision | None, scores: Scores) -> str:
-    best = decision and (decision.winner or next(iter(decision.lost), None))
+def _map_metric(states: States, scores: Scores) -> str:
+    best = states.finding or (states.decision and next(iter(states.decision.lost), None))
     return best.metric if best else scores.grid.metrics[0]
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import pandas as pd
+
 LABELS = {
     "jsd": "Jensen–Shannon divergence",
     "rjsd": "root Jensen–Shannon",
@@ -12,6 +14,7 @@ LABELS = {
     "supplied": "the supplied distances",
     "pam": "PAM",
     "hclust": "average linkage",
+    "valleys": "density valleys",
     "silhouette": "silhouette",
     "prediction_strength": "prediction strength",
     "jaccard": "Jaccard stability",
@@ -24,8 +27,19 @@ def some(names: Iterable[object], most: int = 5) -> str:
     return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
 
 
+def listed(names: Iterable[str]) -> str:
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def as_labels(values: pd.Series) -> pd.Series:
+    """Values as text, with 1.0 as 1. Blanks stay blank."""
+    text = values.convert_dtypes().astype(str).astype(object)
+    return text.mask(values.isna() | (text == "")).astype(object)
 
 
 def natural_order(names: Iterable[str]) -> list[str]:

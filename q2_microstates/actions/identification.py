@@ -7,6 +7,7 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     ctx,
     table,
     taxonomy=None,
+    subjects=None,
     level=Preparation.level,
     taxa=Preparation.taxa,
     dominant_share=Preparation.dominant_share,
@@ -21,12 +22,15 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     min_state_size=Rule.min_state_size,
     decide_by=Rule.decide_by,
     k=Rule.k,
+    accept_valleys=Rule.accept_valleys,
+    ignore_missing_samples=False,
     random_seed=Grid.random_seed,
     n_jobs=1,
 ):
     (scores,) = ctx.get_action("microstates", "score_partitions")(
         table,
         taxonomy,
+        subjects=subjects,
         level=level,
         taxa=taxa,
         dominant_share=dominant_share,
@@ -35,6 +39,7 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
         min_k=min(min_k, k or min_k),
         max_k=max(max_k, k or max_k),
         resamples=resamples,
+        ignore_missing_samples=ignore_missing_samples,
         random_seed=random_seed,
         n_jobs=n_jobs,
     )
@@ -47,6 +52,7 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
         min_state_size=min_state_size,
         decide_by=decide_by,
         k=k,
+        accept_valleys=accept_valleys,
         n_jobs=n_jobs,
     )
     (report,) = ctx.get_action("microstates", "report_states")(states, scores, table, taxonomy=taxonomy, n_jobs=n_jobs)

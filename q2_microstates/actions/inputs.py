@@ -13,7 +13,7 @@ from .._core.cohort import Cohort
 from .._core.profiles import Table, prepare
 from .._core.rescoring import Rescorer
 from .._core.results import Scores
-from .._core.wording import some
+from .._core.wording import as_labels, some
 from .._core.workers import Workers
 
 
@@ -47,6 +47,16 @@ def read_column(column: qiime2.MetadataColumn, samples: pd.Index, ignore_missing
             "Add them, or set `ignore_missing_samples` to treat their values as blank."
         )
     return values.reindex(samples)
+
+
+def read_subjects(column: qiime2.MetadataColumn | None, samples: pd.Index, ignore_missing: bool) -> pd.Series | None:
+    """Each sample's subject as text, also where subjects are numbered."""
+    if column is None:
+        return None
+    values = read_column(column, samples, ignore_missing)
+    if values.isna().all():
+        raise ValueError(f"The `subjects` column {column.name!r} is blank for every sample. Choose another, or none.")
+    return as_labels(values).rename("subject").rename_axis("sample-id")
 
 
 def rescorer(

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import biom
+import qiime2
 import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 
@@ -14,6 +15,7 @@ from .progress import working
 def score_partitions(
     table: biom.Table,
     taxonomy: TSVTaxonomyFormat = None,
+    subjects: qiime2.MetadataColumn = None,
     level: int | None = Preparation.level,
     taxa: str = Preparation.taxa,
     dominant_share: float = Preparation.dominant_share,
@@ -22,36 +24,41 @@ def score_partitions(
     min_k: int = Grid.min_k,
     max_k: int = Grid.max_k,
     resamples: int = Grid.resamples,
+    ignore_missing_samples: bool = False,
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
 ) -> Scores:
     from .._core.cohort import Cohort
     from .._core.grid import score_grid
     from .._core.profiles import prepare
-    from .inputs import read_table, read_taxonomy
+    from .inputs import read_subjects, read_table, read_taxonomy
 
     grid = Grid(
         tuple(metrics or Grid.metrics), tuple(algorithms or Grid.algorithms), min_k, max_k, resamples, random_seed
     )
     preparation, read = Preparation(level, taxa, dominant_share), read_table(table)
     feature_taxa = read.taxa(read_taxonomy(taxonomy), level)
+    cohort = Cohort.of_profiles(prepare(read, feature_taxa, preparation))
     with working(n_jobs) as workers:
-        scores = score_grid(Cohort.of_profiles(prepare(read, feature_taxa, preparation)), grid, workers)
+        scores = score_grid(cohort, grid, workers, read_subjects(subjects, cohort.samples, ignore_missing_samples))
     return replace(scores, preparation=preparation, taxa=feature_taxa if level else None)
 
 
 def score_distances(
     distance_matrix: skbio.DistanceMatrix,
+    subjects: qiime2.MetadataColumn = None,
     algorithms: list[str] | None = None,
     min_k: int = Grid.min_k,
     max_k: int = Grid.max_k,
     resamples: int = Grid.resamples,
+    ignore_missing_samples: bool = False,
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
 ) -> Scores:
     from .._core.grid import score_grid
-    from .inputs import read_matrix
+    from .inputs import read_matrix, read_subjects
 
     grid = Grid((SUPPLIED,), tuple(algorithms or Grid.algorithms), min_k, max_k, resamples, random_seed)
+    cohort = read_matrix(distance_matrix)
     with working(n_jobs) as workers:
-        return score_grid(read_matrix(distance_matrix), grid, workers)
+        return score_grid(cohort, grid, workers, read_subjects(subjects, cohort.samples, ignore_missing_samples))

@@ -18,11 +18,12 @@ def select_states(
     min_state_size: int = Rule.min_state_size,
     decide_by: str | None = Rule.decide_by,
     k: int | None = Rule.k,
+    accept_valleys: bool = Rule.accept_valleys,
     n_jobs: int = 1,
 ) -> (States, Model):  # type: ignore[syntax]  # QIIME 2 wants a plain tuple
     from .._core.selection import select
     from .inputs import rescorer
 
-    rule = Rule(min_silhouette, min_prediction_strength, min_jaccard, min_state_size, decide_by, k)
+    rule = Rule(min_silhouette, min_prediction_strength, min_jaccard, min_state_size, decide_by, k, accept_valleys)
     with working(n_jobs) as workers:
         return select(rescorer(scores, table, distance_matrix, workers), rule)

@@ -11,11 +11,17 @@ from .._core.simulation import SimulatedCohort, simulate_cohort
 
 
 def _cohort() -> SimulatedCohort:
-    return simulate_cohort(subjects=24, visits=4)
+    return simulate_cohort(subjects=60, visits=3)
 
 
 def _table(use: Usage) -> UsageVariable:
     return use.init_artifact("table", lambda: qiime2.Artifact.import_data("FeatureTable[Frequency]", _cohort().counts))
+
+
+def _column(use: Usage, name: str) -> UsageVariable:
+    return use.get_metadata_column(
+        name, name, use.init_metadata("metadata", lambda: qiime2.Metadata(_cohort().metadata))
+    )
 
 
 def _run(use: Usage, action: str, outputs: dict[str, str], **inputs: Any) -> Any:
@@ -40,6 +46,12 @@ def _assert_states(states: UsageVariable, expression: str) -> None:
 def find_states(use: Usage) -> None:
     results = _run(use, "identify_states", _named("states", "scores", "model", "report"), table=_table(use))
     _assert_states(results.states, "\tstate-3\t")
+
+
+def repeated_measures(use: Usage) -> None:
+    inputs = {"table": _table(use), "subjects": _column(use, "subject")}
+    results = _run(use, "identify_states", _named("states", "scores", "model", "report"), **inputs)
+    _assert_states(results.states, "\tstate-3\tdiscrete\tgroup-3\t")
 
 
 def dominant_genera(use: Usage) -> None:
@@ -80,8 +92,7 @@ def impose_k(use: Usage) -> None:
 def report_with_metadata(use: Usage) -> None:
     scored = _scored(use)
     states, _ = _run(use, "select_states", _named("states", "model"), **scored)
-    metadata = use.init_metadata("metadata", lambda: qiime2.Metadata(_cohort().metadata))
-    planted = use.get_metadata_column("planted", "planted", metadata)
+    planted = _column(use, "planted")
     (report,) = _run(use, "report_states", {"visualization": "report"}, states=states, **scored, metadata=planted)
     report.assert_output_type("Visualization")
 

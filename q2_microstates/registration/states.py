@@ -23,12 +23,17 @@ def register(plugin: Plugin) -> None:
         name="Find robust community states in a feature table",
         description=(
             "Start here. Clusters the samples with two algorithms on five distances for each k, tests every partition "
-            "on random halves and bootstraps, and picks the best one that is robust. Finding no robust states is an "
-            "ordinary result: every sample's state is then blank, and the report says why. To try other thresholds or "
-            "another k without scoring again, give the scores to select-states."
+            "on random halves and bootstraps, and picks the best one that is robust. Its verdict says whether the "
+            "states are discrete, with density valleys between them, or divisions of a continuum. Finding no robust "
+            "states is an ordinary result: every sample's state is then blank, and the report says why. To try other "
+            "thresholds or another k without scoring again, give the scores to select-states."
         ),
         citations=cite(*SCORING, *METRICS),
-        examples={"find_states": examples.find_states, "dominant_genera": examples.dominant_genera},
+        examples={
+            "find_states": examples.find_states,
+            "repeated_measures": examples.repeated_measures,
+            "dominant_genera": examples.dominant_genera,
+        },
     )
     plugin.methods.register_function(
         **signature(score_partitions, "scores", taxonomy="The features' lineages, to collapse to `level`."),
@@ -56,7 +61,8 @@ def register(plugin: Plugin) -> None:
         description=(
             "A candidate is a k and two metrics. Both silhouettes must reach their threshold, and so must both "
             "prediction strengths or both Jaccard stabilities. The passing candidate with the highest mean silhouette "
-            "wins. A score too close to its threshold to call first gets up to 2,000 resamples."
+            "wins. A score too close to its threshold to call first gets up to 2,000 resamples. A test for density "
+            "valleys then gives the verdict: discrete, continuum, undetermined or none."
         ),
         citations=cite("garciajimenez2019"),
         examples={"stricter_silhouette": examples.stricter_silhouette, "impose_k": examples.impose_k},
@@ -67,9 +73,9 @@ def register(plugin: Plugin) -> None:
         ),
         name="Report the states and the evidence for them",
         description=(
-            "The report of identify-states: the answer, the states' sizes and leading taxa, a PCoA, the score curves, "
-            "the candidates that lost, and each sample's state. Run it yourself after select-states, or to colour "
-            "the PCoA by a metadata column."
+            "The report of identify-states: the verdict, the states' sizes and leading taxa, a PCoA, the density "
+            "between states, the score curves, the candidates that lost, each sample's state and a methods paragraph. "
+            "Run it yourself after select-states, or to colour the PCoA by a metadata column."
         ),
         citations=cite("garciajimenez2019", "gower1966"),
         examples={"report_with_metadata": examples.report_with_metadata},

@@ -24,7 +24,7 @@ from qiime2.plugin import (
     Visualization,
 )
 
-from .._core.settings import ALGORITHMS, METRICS, TAXA
+from .._core.settings import ALGORITHMS, METRICS, MIN_SUBJECTS, TAXA
 from ..types.model import MicrostateModel
 from ..types.scores import MicrostateScores
 from ..types.states import StateAssignment
@@ -43,7 +43,7 @@ RESULTS = {
     "distance_matrix": (DistanceMatrix, "Any distances between the samples, such as UniFrac or Aitchison."),
     "states": (
         SampleData[StateAssignment],
-        "Each sample's state, blank where it has none. Other plugins take this as metadata.",
+        "Each sample's state, blank where it has none, with the verdict. Other plugins take this as metadata.",
     ),
     "scores": (MicrostateScores, "Every partition, with its silhouette, prediction strength and Jaccard stability."),
     "model": (MicrostateModel, "The states' medoid and mean profiles, and how the table was prepared."),
@@ -51,6 +51,11 @@ RESULTS = {
 }
 
 PARAMETERS = {
+    "subjects": (
+        MetadataColumn[Categorical | Numeric],
+        "Who or what each sample came from. Give it whenever subjects were sampled repeatedly, or each visit counts as "
+        f"separate evidence. With {MIN_SUBJECTS} subjects or more, splits, bootstraps and the verdict work by subject.",
+    ),
     "level": (
         Int % Range(1, None),
         "Sum features to this taxonomic level first (6 is usually genus). Needs `taxonomy`, unless the feature ids are "
@@ -102,6 +107,11 @@ PARAMETERS = {
         "The algorithm whose scores decide. By default pam, as published, or hclust if only that was scored.",
     ),
     "k": (K, "Impose this number of states, whether or not they pass. The result is marked as imposed."),
+    "accept_valleys": (
+        Bool,
+        "Where no partition reaches the thresholds, return the groups that density valleys part, if there are any. "
+        "Turn it off for the published 2019 rule alone.",
+    ),
     "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a second map of the samples by."),
     "ignore_missing_samples": (Bool, "Treat samples that the metadata lacks as blank, instead of stopping."),
     "random_seed": (Int % Range(0, None), "The same seed gives the same resamples, and so the same result."),

@@ -11,7 +11,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from .. import __version__
-from .._core.wording import LABELS, counted, some
+from .._core.settings import MIN_SUBJECTS
+from .._core.wording import LABELS, counted, listed, some
 from .style import RC
 
 TEMPLATES = jinja2.Environment(
@@ -21,10 +22,11 @@ TEMPLATES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.globals.update(labels=LABELS, version=__version__)
+TEMPLATES.globals.update(labels=LABELS, version=__version__, min_subjects=MIN_SUBJECTS)
 TEMPLATES.filters.update(
     counted=counted,
     some=some,
+    listed=listed,
     label=LABELS.__getitem__,
     score=lambda value: "" if pd.isna(value) else f"{value:.3f}".replace("-", "−"),
     percent=lambda share: "<1%" if 0 < share < 0.005 else f"{share:.0%}",

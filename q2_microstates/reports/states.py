@@ -9,6 +9,7 @@ from .._core.settings import Rule
 from .._core.summary import Summary
 from .._core.wording import LABELS
 from .curves import add_curves
+from .densities import add_densities
 from .maps import add_map
 from .page import Page
 from .style import colour
@@ -16,11 +17,15 @@ from .style import colour
 
 def write_states_report(folder: Path, summary: Summary, column: pd.Series | None) -> None:
     page, scores, decision = Page(folder), summary.scores, summary.states.decision
+    finding = summary.states.finding
     add_curves(page, scores, decision.rule if decision else Rule(), decision)
     axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(summary.explained, start=1)]
     add_map(page, "pcoa", summary.coordinates, axis_labels, summary.states.table["state"])
     if column is not None:
         add_map(page, "pcoa-metadata", summary.coordinates, axis_labels, column)
+    colours = {state: colour(rank) for rank, state in enumerate(summary.per_state.index)}
+    if finding and finding.borders:
+        add_densities(page, finding.borders, colours)
     page.add_table("samples", summary.states.table)
     page.add_table("states", summary.per_state)
     if decision and decision.lost:
@@ -34,7 +39,10 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
         decision=decision,
         winner=decision and decision.winner,
         winning_scores=decision and _winning_scores(decision, scores.table),
-        colours={state: colour(rank) for rank, state in enumerate(summary.per_state.index)},
+        colours=colours,
+        finding=finding,
+        verdict=next(iter(summary.states.table["state-verdict"].dropna()), None),
+        group_count=summary.states.table["state-group"].nunique(),
         samples=summary.states.table.dropna(axis=1, how="all"),
         column=column,
         on=_metric_names,

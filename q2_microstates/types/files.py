@@ -5,7 +5,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, is_dataclass
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import pandas as pd
 from qiime2.plugin import TextFileFormat, ValidationError
@@ -56,6 +57,26 @@ def read_record(path: Path) -> dict[str, Any]:
             "If a newer release wrote it, upgrade the plugin."
         )
     return record
+
+
+def read_fields(path: Path, kind: type, **others: Any) -> Any:
+    """A dataclass, from the fields in a record and the `others` that tables hold."""
+    try:
+        return _revive(kind, read_record(path), **others)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise ValidationError(f"{path.name} lacks a field, or has an unknown or a faulty one: {error}") from error
+
+
+def _revive(kind: Any, value: Any, /, **others: Any) -> Any:
+    """JSON has neither dataclasses nor tuples."""
+    if isinstance(kind, UnionType):
+        return None if value is None else _revive(get_args(kind)[0], value)
+    if get_origin(kind) is tuple:
+        return tuple(_revive(get_args(kind)[0], item) for item in value)
+    if isinstance(kind, type) and is_dataclass(kind):
+        kinds = get_type_hints(kind)
+        return kind(**{name: _revive(kinds[name], field) for name, field in value.items()}, **others)
+    return value
 
 
 def write_table(path: Path, table: pd.DataFrame | pd.Series, index: bool = True) -> None:

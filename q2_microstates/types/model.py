@@ -4,8 +4,7 @@ import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.results import Model
-from .._core.settings import Preparation
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_record, read_table, write_record, write_table
+from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
 
 MicrostateModel = SemanticType("MicrostateModel")
 PROFILES = ("medoids", "means")
@@ -30,16 +29,9 @@ def write_model(fitted: Model) -> MicrostateModelDirectoryFormat:
 
 
 def read_model(stored: MicrostateModelDirectoryFormat) -> Model:
-    fields = read_record(stored.path / "model.json")
-    for name in PROFILES:
-        profiles = read_table(stored.path / f"{name}.tsv", {"feature-id": str}, float)
-        fields[name] = profiles.set_index("feature-id").T.rename_axis("state")
-    try:
-        fields["preparation"] = fields["preparation"] and Preparation(**fields["preparation"])
-        fields["ignored_features"] = tuple(fields["ignored_features"])
-        return Model(**fields)
-    except (KeyError, TypeError) as error:
-        raise ValidationError(f"model.json lacks a field or has an unknown one: {error}") from error
+    tables = {name: read_table(stored.path / f"{name}.tsv", {"feature-id": str}, float) for name in PROFILES}
+    profiles = {name: table.set_index("feature-id").T.rename_axis("state") for name, table in tables.items()}
+    return read_fields(stored.path / "model.json", Model, **profiles)
 
 
 def model_to_dataframe(stored: MicrostateModelDirectoryFormat) -> pd.DataFrame:

@@ -1,11 +1,14 @@
 """MicrostateScores: every partition of a grid, with its scores."""
 
+from dataclasses import replace
+from pathlib import Path
+
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.results import CLUSTER_COLUMNS, SCORE_COLUMNS, SCORES, Scores, partition_name
-from .._core.settings import Grid, Preparation
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_record, read_table, write_record, write_table
+from .._core.wording import as_labels
+from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
 
 MicrostateScores = SemanticType("MicrostateScores")
 
@@ -15,6 +18,7 @@ class MicrostateScoresDirectoryFormat(DirectoryFormat):
     clusters = model.File("clusters.tsv", format=MicrostateTableFormat)
     partitions = model.File("partitions.tsv", format=MicrostateTableFormat)
     taxa = model.File("taxa.tsv", format=MicrostateTableFormat, optional=True)
+    subjects = model.File("subjects.tsv", format=MicrostateTableFormat, optional=True)
     settings = model.File("settings.json", format=MicrostateRecordFormat)
 
     def _validate_(self, level: str) -> None:
@@ -27,8 +31,9 @@ def write_scores(scores: Scores) -> MicrostateScoresDirectoryFormat:
     write_table(stored.path / "scores.tsv", scores.table, index=False)
     write_table(stored.path / "clusters.tsv", scores.clusters, index=False)
     write_table(stored.path / "partitions.tsv", scores.partitions)
-    if scores.taxa is not None:
-        write_table(stored.path / "taxa.tsv", scores.taxa)
+    for name, pairs in (("taxa", scores.taxa), ("subjects", scores.subjects)):
+        if pairs is not None:
+            write_table(stored.path / f"{name}.tsv", pairs)
     write_record(
         stored.path / "settings.json",
         grid=scores.grid,
@@ -40,27 +45,22 @@ def write_scores(scores: Scores) -> MicrostateScoresDirectoryFormat:
 
 
 def read_scores(stored: MicrostateScoresDirectoryFormat) -> Scores:
-    record = read_record(stored.path / "settings.json")
-    try:
-        preparation = record["preparation"] and Preparation(**record["preparation"])
-        grid, excluded, twins = Grid(**record["grid"]), record["excluded"], record["twins"]
-    except (KeyError, TypeError) as error:
-        raise ValidationError(f"settings.json lacks a field or has an unknown one: {error}") from error
-    taxa = None
-    if preparation and preparation.level:
-        if not (stored.path / "taxa.tsv").exists():
-            raise ValidationError("settings.json gives a level, but taxa.tsv is missing.")
-        taxa = read_table(stored.path / "taxa.tsv", {"feature-id": str, "taxon": str}).set_index("feature-id").taxon
-    return Scores(
-        scores_to_dataframe(stored),
-        read_table(stored.path / "clusters.tsv", CLUSTER_COLUMNS),
-        read_table(stored.path / "partitions.tsv", {"sample-id": str}, int).set_index("sample-id"),
-        grid,
-        excluded,
-        twins,
-        preparation,
-        taxa,
+    scores = read_fields(
+        stored.path / "settings.json",
+        Scores,
+        table=scores_to_dataframe(stored),
+        clusters=read_table(stored.path / "clusters.tsv", CLUSTER_COLUMNS),
+        partitions=read_table(stored.path / "partitions.tsv", {"sample-id": str}, int).set_index("sample-id"),
+        taxa=_read_pairs(stored.path / "taxa.tsv", "feature-id", "taxon"),
+        subjects=_read_pairs(stored.path / "subjects.tsv", "sample-id", "subject"),
     )
+    if scores.preparation and scores.preparation.level and scores.taxa is None:
+        raise ValidationError("settings.json gives a level, but taxa.tsv is missing.")
+    return scores if scores.subjects is None else replace(scores, subjects=as_labels(scores.subjects))
+
+
+def _read_pairs(path: Path, key: str, value: str) -> pd.Series | None:
+    return read_table(path, {key: str, value: str}).set_index(key)[value] if path.exists() else None
 
 
 def scores_to_dataframe(stored: MicrostateScoresDirectoryFormat) -> pd.DataFrame:
@@ -73,6 +73,8 @@ def _check(scores: Scores) -> None:
         raise ValidationError("scores.tsv does not have a row for each algorithm, metric and k of settings.json.")
     if not (samples.is_unique and samples.is_monotonic_increasing):
         raise ValidationError("partitions.tsv must list each sample once, in id order.")
+    if scores.subjects is not None and not scores.subjects.index.equals(samples):
+        raise ValidationError("subjects.tsv must list the samples of partitions.tsv, in the same order.")
     for line, row in enumerate(scores.table.to_dict("records"), start=2):
         if row["note"]:
             continue

@@ -3,9 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import qiime2
@@ -13,10 +11,9 @@ from q2_types.sample_data import SampleData
 from qiime2.metadata import MetadataFileError
 from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
 
-from .._core.results import STATE_COLUMNS, VERDICTS, Candidate, Decision, Estimate, States
-from .._core.settings import Rule
-from .._core.wording import some
-from .files import MicrostateRecordFormat, read_record, write_record
+from .._core.results import STATE_COLUMNS, VERDICTS, States
+from .._core.wording import as_labels, some
+from .files import MicrostateRecordFormat, read_fields, write_record
 
 StateAssignment = SemanticType("StateAssignment", variant_of=SampleData.field["type"])
 
@@ -39,7 +36,7 @@ class MicrostateAssignmentDirectoryFormat(model.SingleFileDirectoryFormatBase):
     decision = model.File("decision.json", format=MicrostateRecordFormat, optional=True)
 
     def _validate_(self, level: str) -> None:
-        _read_decision(self.path)
+        _with_record(pd.DataFrame(), self.path)
 
 
 @contextmanager
@@ -54,12 +51,12 @@ def write_states(states: States) -> MicrostateAssignmentDirectoryFormat:
     stored = MicrostateAssignmentDirectoryFormat()
     with _quietly():
         qiime2.Metadata(_standardise(states.table)).save(str(stored.path / "states.tsv"))
-    write_record(stored.path / "decision.json", decision=states.decision)
+    write_record(stored.path / "decision.json", decision=states.decision, finding=states.finding)
     return stored
 
 
 def read_states(stored: MicrostateAssignmentDirectoryFormat) -> States:
-    return States(states_to_dataframe(stored), _read_decision(stored.path))
+    return _with_record(states_to_dataframe(stored), stored.path)
 
 
 def states_to_dataframe(stored: MicrostateAssignmentDirectoryFormat) -> pd.DataFrame:
@@ -106,8 +103,7 @@ def _standardise(table: pd.DataFrame) -> pd.DataFrame:
     for name, kind in STATE_COLUMNS.items():
         column = table[name]
         if kind == "categorical":
-            text = column.convert_dtypes().astype(str).astype(object)
-            table[name] = text.mask(column.isna() | (text == "")).astype(object)
+            table[name] = as_labels(column)
         else:
             table[name] = pd.to_numeric(column, errors="coerce").astype(float)
             low, high = RANGES[name]
@@ -127,22 +123,9 @@ def _refuse(column: pd.Series, is_wrong: pd.Series, remedy: str) -> None:
         )
 
 
-def _read_decision(folder: Path) -> Decision | None:
-    def candidate(fields: dict[str, Any] | None) -> Any:
-        return fields and replace(Candidate(**fields), metrics=tuple(fields["metrics"]))
-
-    if not (folder / "decision.json").exists():
-        return None
-    try:
-        fields = read_record(folder / "decision.json")["decision"]
-        return fields and Decision(
-            **fields
-            | {name: candidate(fields[name]) for name in ("winner", "alternative")}
-            | {name: tuple(Estimate(**each) for each in fields[name]) for name in ("refined", "close")}
-            | {"rule": Rule(**fields["rule"]), "lost": tuple(map(candidate, fields["lost"]))}
-        )
-    except (KeyError, TypeError) as error:
-        raise ValidationError(f"decision.json lacks a field or has an unknown one: {error}") from error
+def _with_record(table: pd.DataFrame, folder: Path) -> States:
+    path = folder / "decision.json"
+    return read_fields(path, States, table=table) if path.exists() else States(table)
 
 
 TRANSFORMERS = [

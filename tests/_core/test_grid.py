@@ -26,7 +26,7 @@ def test_silhouettes_equal_scikit_learns(seed):
 
 def test_the_table_holds_the_means_and_errors_of_the_repeats(cohort):
     scores, samples = scored(cohort.counts), cohort_of(cohort.counts)
-    steps, resampler, ks = samples.matrix("horn", Workers()).steps, Resampler(120, 0), np.array([5])
+    steps, resampler, ks = samples.matrix("horn", Workers()).steps, Resampler(np.arange(120), 0), np.array([5])
     strengths = pd.Series([scoring.prediction_strength("pam", steps, ks, resampler.halves(r))[0] for r in range(10)])
     labels = scores.labels("pam", "horn", 5)[None]
     jaccards = pd.DataFrame([scoring.jaccard("pam", steps, ks, labels, resampler.bootstrap(r))[0] for r in range(10)])
@@ -66,7 +66,7 @@ def test_a_k_that_the_samples_cannot_fill_is_skipped_and_marked():
     notes = table.groupby("k").note.unique().map(list)
     assert notes[3] == [""]
     assert notes[4] == ["skipped: too few distinct profiles"]
-    assert notes[5] == ["skipped: needs at least 12 samples"]
+    assert notes[5] == ["skipped: needs 6 samples in each half"]
     assert (table.silhouette.isna() == (table.k > 3)).all()
     assert table.jaccard[table.k <= 3].between(0, 1).all()
 

@@ -1,0 +1,98 @@
+"""Joining a partition's clusters into the groups that valleys part, and searching all k for the most groups."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+
+import numpy as np
+
+from .scoring import partitions
+from .valleys import DEPTH, WEAK, Landscape, View
+from .workers import Workers
+
+SETTLING_ROUNDS = 5
+# Besides the largest group, a discrete table holds this share of its samples, or this many: more than a few outliers.
+MINORITY_SHARE, MINORITY_SIZE = 0.05, 50
+FEW = 20  # subjects
+
+Clusters = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Grouping:
+    groups: np.ndarray  # sample -> group; all 0 unless the table is discrete
+    k: int  # how many clusters were joined into these groups
+    is_doubtful: bool  # some valley showed, with too few subjects around it to be sure
+
+    @property
+    def count(self) -> int:
+        return int(self.groups.max()) + 1
+
+
+def search(landscape: Landscape, ks: np.ndarray, min_size: int, workers: Workers) -> Grouping:
+    """The most groups that any k gives."""
+
+    def one(labels: np.ndarray) -> Grouping:
+        return join(landscape, settle(landscape, labels, landscape.witnesses), min_size)
+
+    found = workers.map("Looking for valleys", one, partitions("pam", landscape.squares, ks))
+    return max(found, key=lambda grouping: grouping.count)
+
+
+def settle(landscape: Landscape, labels: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Move every sample to the nearest mean of `members`, as k-means does. In noisy data a medoid is a poor centre."""
+    for _ in range(SETTLING_ROUNDS):
+        sets = _sets(labels, members)
+        means = landscape.mean_squares(sets)
+        spreads = np.nan_to_num([means[label, own].mean() for label, own in enumerate(sets)])
+        settled = np.nan_to_num(means - spreads[:, None] / 2, nan=np.inf).argmin(axis=0).astype(np.int16)
+        if np.array_equal(settled, labels):
+            break
+        labels = settled
+    return labels
+
+
+def centre_gaps(landscape: Landscape, sets: list[np.ndarray]) -> np.ndarray:
+    """The squared distances between the sets' means."""
+    means = np.nan_to_num(landscape.mean_squares(sets))
+    across = np.array([means[:, own].mean(axis=1) for own in sets])
+    return (across + across.T - np.add.outer(across.diagonal(), across.diagonal())) / 2
+
+
+def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
+    """Keep joining the nearest two groups that no valley parts.
+
+    A joined group is tested anew, so a cluster too small to show a valley joins one neighbour and bridges no others.
+    """
+    sets = _sets(labels, landscape.witnesses)
+    gaps, doubts = centre_gaps(landscape, sets), []
+
+    def samples(group: Clusters) -> np.ndarray:
+        return np.concatenate([sets[cluster] for cluster in group])
+
+    @cache
+    def view(first: Clusters, second: Clusters) -> View:
+        return landscape.between(samples(first), samples(second))
+
+    def joined(groups: list[Clusters], level: float) -> list[Clusters]:
+        for pair in sorted(combinations(groups, 2), key=lambda pair: gaps[np.ix_(*pair)].min()):
+            seen = view(*pair)
+            if seen.p_value > level or min(len(samples(group)) for group in pair) < min_size:
+                fewest = min(landscape.count_subjects(samples(group)) for group in pair)
+                doubts.append(fewest < FEW and seen.in_valley <= DEPTH * seen.at_centre)
+                union = tuple(sorted(pair[0] + pair[1]))
+                return joined(sorted([union, *(group for group in groups if group not in pair)]), level)
+        return groups
+
+    groups = joined([(cluster,) for cluster in range(len(sets))], WEAK)
+    size = len(landscape.witnesses)
+    minority = size - max(len(samples(group)) for group in joined(groups, landscape.strong))
+    group_of = np.zeros(labels.max() + 1, np.int16)
+    if minority >= min(MINORITY_SHARE * size, MINORITY_SIZE):
+        for number, group in enumerate(groups):
+            group_of[labels[samples(group)]] = number
+    return Grouping(group_of[labels], len(sets), any(doubts) or minority > 0)
+
+
+def _sets(labels: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
+    return [members[labels[members] == label] for label in np.unique(labels[members])]

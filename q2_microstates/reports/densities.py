@@ -1,0 +1,49 @@
+"""The density of samples between neighbouring states."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from .._core.results import Border
+from .page import Page
+
+COLUMNS = 3
+
+
+def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, str]) -> None:
+    rows = [
+        (*border.names, border.is_valley, border.is_close_up, *bin_)
+        for border in borders
+        for bin_ in zip(border.edges, border.edges[1:], *border.counts, strict=False)
+    ]
+    columns = ["first", "second", "is_valley", "is_close_up", "from", "to", "samples_of_first", "samples_of_second"]
+    page.add_figure("densities", lambda: _draw(borders, colours), pd.DataFrame(rows, columns=columns))
+
+
+def _draw(borders: Sequence[Border], colours: Mapping[str, str]) -> Figure:
+    rows = -(-len(borders) // COLUMNS)
+    figure = Figure((9.6, 2.3 * rows))
+    margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.2 / rows, "bottom": 0.19 / rows}
+    grid = figure.add_gridspec(rows, COLUMNS, wspace=0.22, hspace=0.62, **margins)
+    for place, border in enumerate(borders):
+        axes = figure.add_subplot(grid[place])
+        _panel(axes, border, colours)
+        if place % COLUMNS == 0:
+            axes.set_ylabel("Samples")
+    return figure
+
+
+def _panel(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
+    first, second = np.array(border.counts)
+    axes.axvspan(*border.window, color="#E3E7EB", linewidth=0)
+    axes.stairs(first + second, border.edges, fill=True, color=colours[border.states[1]])
+    axes.stairs(first, border.edges, fill=True, color=colours[border.states[0]])
+    axes.set_xticks([0, 1], [name.replace(" in ", "\nin ") for name in border.names])
+    axes.set_xlim(border.edges[0], border.edges[-1])
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
+    title = ("Valley" if border.is_valley else "No valley shown") + " (close-up)" * border.is_close_up
+    axes.set_title(f"{title}\n{border.in_valley:.0f} in the band, {border.at_centre:.0f} at the thinner centre", size=9)
