@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from . import speed
+from . import calibration, speed
 
 PARTS = {
     "libraries": speed.against_libraries,
@@ -9,9 +9,13 @@ PARTS = {
     "threads": speed.threads,
     "command": speed.command,
     "memory": speed.memory,
+    "verdict": speed.verdict,
     "r": speed.against_r,
+    "error-rate": calibration.error_rate,
+    "power": calibration.power,
+    "power-limits": calibration.power_limits,
 }
-SLOW = {"r"}
+SLOW = {"r", "error-rate", "power", "power-limits"}
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description="Run on an otherwise idle machine.")
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all but {', '.join(sorted(SLOW))}")
@@ -19,9 +23,9 @@ chosen = parser.parse_args().parts or [name for name in PARTS if name not in SLO
 if unknown := set(chosen) - set(PARTS):
     parser.error(f"unknown parts: {', '.join(unknown)}")
 
-print("| measure | figures | result | target | |\n|---|---|---|---|---|")
 missed = 0
 for name in chosen:
+    print(f"\n{name}")
     for row in PARTS[name]():
         print(row, flush=True)
         missed += not row.is_met

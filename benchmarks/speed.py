@@ -7,6 +7,7 @@ import time
 from functools import partial
 from pathlib import Path
 
+import biom
 import kmedoids
 import numpy as np
 import pandas as pd
@@ -14,8 +15,14 @@ from qiime2.plugins import microstates
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
+from q2_microstates._core.decision import decide
 from q2_microstates._core.distances import Distances
+from q2_microstates._core.results import Scores
 from q2_microstates._core.scoring import partitions
+from q2_microstates._core.selection import select
+from q2_microstates._core.settings import Rule
+from q2_microstates._core.workers import Workers
+from q2_microstates.actions.inputs import rescorer
 
 from .measuring import SHARED, Row, available, python, qiime, scratch, seconds, side_by_side, table, table_file
 
@@ -115,6 +122,35 @@ def command():
     yield Row("Compiling, on the first run", f"{first:.1f} s against {ours:.1f} s", first - ours, " s", at_most=25)
     (loading,) = side_by_side(lambda: float(python("-c", LOADING)))
     yield Row("Loading the plugin, after q2-types", "", loading, " s", at_most=0.2)
+
+
+def verdict():
+    """All that select-states does beyond the published rule's decision: more than the verdict alone."""
+    for name in available("simulated-500", "twins2009", "david2014", "gajer2012", "agp2014_even10k_genus"):
+        scores, counts = (
+            microstates.methods.score_partitions(table(name), n_jobs=2).scores.view(Scores),
+            table(name).view(biom.Table),
+        )
+
+        def decide_only(scores=scores, counts=counts):
+            rescoring = rescorer(scores, counts, None, Workers(2))
+            winner = decide(scores, Rule(), rescoring.resample).winner
+            rescoring.distances(winner.metric if winner else "jsd")
+
+        def select_fully(scores=scores, counts=counts):
+            select(rescorer(scores, counts, None, Workers(2)), Rule())
+
+        pipeline = partial(microstates.pipelines.identify_states, table(name), n_jobs=2)
+        short, full, whole = side_by_side(*(partial(seconds, work) for work in (decide_only, select_fully, pipeline)))
+        added = full - short
+        figures = f"{added:.2f} s of {whole:.2f} s"
+        yield Row(
+            f"Time that the verdict adds to identify-states, {name}",
+            figures,
+            100 * added / (whole - added),
+            "%",
+            at_most=25,
+        )
 
 
 def memory():

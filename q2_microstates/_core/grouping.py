@@ -5,6 +5,7 @@ from functools import cache
 from itertools import combinations
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from .scoring import partitions
 from .valleys import DEPTH, WEAK, Landscape, View
@@ -42,7 +43,7 @@ def search(landscape: Landscape, ks: np.ndarray, min_size: int, workers: Workers
 def settle(landscape: Landscape, labels: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Move every sample to the nearest mean of `members`, as k-means does. In noisy data a medoid is a poor centre."""
     for _ in range(SETTLING_ROUNDS):
-        sets = _sets(labels, members)
+        sets = members_by_label(labels, members)
         means = landscape.mean_squares(sets)
         spreads = np.nan_to_num([means[label, own].mean() for label, own in enumerate(sets)])
         settled = np.nan_to_num(means - spreads[:, None] / 2, nan=np.inf).argmin(axis=0).astype(np.int16)
@@ -64,7 +65,7 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
 
     A joined group is tested anew, so a cluster too small to show a valley joins one neighbour and bridges no others.
     """
-    sets = _sets(labels, landscape.witnesses)
+    sets = members_by_label(labels, landscape.witnesses)
     gaps, doubts = centre_gaps(landscape, sets), []
 
     def samples(group: Clusters) -> np.ndarray:
@@ -85,8 +86,11 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
         return groups
 
     groups = joined([(cluster,) for cluster in range(len(sets))], WEAK)
+    # Some split must be strong: of groups as they are, or once joined, since either can hide what the other shows.
+    is_linked = [[a < b and view(a, b).p_value > landscape.strong for b in groups] for a in groups]
+    linked = np.bincount(connected_components(np.array(is_linked), False)[1], [len(samples(group)) for group in groups])
     size = len(landscape.witnesses)
-    minority = size - max(len(samples(group)) for group in joined(groups, landscape.strong))
+    minority = size - min(linked.max(), max(len(samples(group)) for group in joined(groups, landscape.strong)))
     group_of = np.zeros(labels.max() + 1, np.int16)
     if minority >= min(MINORITY_SHARE * size, MINORITY_SIZE):
         for number, group in enumerate(groups):
@@ -94,5 +98,5 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
     return Grouping(group_of[labels], len(sets), any(doubts) or minority > 0)
 
 
-def _sets(labels: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
+def members_by_label(labels: np.ndarray, members: np.ndarray) -> list[np.ndarray]:
     return [members[labels[members] == label] for label in np.unique(labels[members])]

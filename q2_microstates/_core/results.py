@@ -115,17 +115,16 @@ class Decision:
 
 @dataclass(frozen=True)
 class Border:
-    """The samples of two neighbouring states, along the line on which their centres lie at 0 and 1."""
+    """The samples of two neighbouring states or groups, along the line on which their centres lie at 0 and 1."""
 
-    names: tuple[str, str]  # a state's, or that of its part in one group
-    states: tuple[str, str]
+    names: tuple[str, str]
     is_valley: bool
     is_close_up: bool  # only the samples nearest the border are counted
     at_centre: float  # subjects in a window at the thinner centre
     in_valley: float  # and in the emptiest window between
     window: tuple[float, float]
     edges: tuple[float, ...]
-    counts: tuple[tuple[int, ...], tuple[int, ...]]
+    counts: dict[str, list[int]]  # state -> its samples between each two edges
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from . import scoring
+from .borders import borders
 from .decision import decide
 from .grouping import Grouping, search, settle
 from .modelling import build_model
@@ -15,7 +16,7 @@ from .results import STATE_COLUMNS, Decision, Finding, Model, States, group_name
 from .settings import Rule
 from .stability import Recluster, stabilities
 from .valleys import Landscape
-from .verdict import Judged, borders, judge
+from .verdict import Judged, judge
 
 
 class Chosen(NamedTuple):

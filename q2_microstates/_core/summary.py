@@ -37,9 +37,13 @@ class Summary:
         return {state: own.value_counts().to_dict() for state, own in table["state-group"].groupby(table.state)}
 
     @property
+    def lumping_states(self) -> list[str]:
+        return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
+
+    @property
     def joined_states(self) -> list[list[str]]:
-        """The sets of states that lie mainly in the same group."""
-        main = {state: next(iter(groups)) for state, groups in self.groups.items() if groups}
+        """The sets of states that lie wholly in the same group."""
+        main = {state: next(iter(groups)) for state, groups in self.groups.items() if len(groups) == 1}
         sets = [
             natural_order(state for state in main if main[state] == group) for group in natural_order(main.values())
         ]

@@ -11,38 +11,38 @@ from matplotlib.ticker import MaxNLocator
 from .._core.results import Border
 from .page import Page
 
-COLUMNS = 3
-
 
 def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, str]) -> None:
     rows = [
-        (*border.names, border.is_valley, border.is_close_up, *bin_)
+        (*border.names, border.is_valley, border.is_close_up, state, *bin_)
         for border in borders
-        for bin_ in zip(border.edges, border.edges[1:], *border.counts, strict=False)
+        for state, counts in border.counts.items()
+        for bin_ in zip(border.edges, border.edges[1:], counts, strict=False)
     ]
-    columns = ["first", "second", "is_valley", "is_close_up", "from", "to", "samples_of_first", "samples_of_second"]
+    columns = ["first", "second", "is_valley", "is_close_up", "state", "from", "to", "samples"]
     page.add_figure("densities", lambda: _draw(borders, colours), pd.DataFrame(rows, columns=columns))
 
 
 def _draw(borders: Sequence[Border], colours: Mapping[str, str]) -> Figure:
-    rows = -(-len(borders) // COLUMNS)
+    columns = 2 if len(borders) in (1, 2, 4) else 3
+    rows = -(-len(borders) // columns)
     figure = Figure((9.6, 2.3 * rows))
-    margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.2 / rows, "bottom": 0.19 / rows}
-    grid = figure.add_gridspec(rows, COLUMNS, wspace=0.22, hspace=0.62, **margins)
+    margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.2 / rows, "bottom": 0.13 / rows}
+    grid = figure.add_gridspec(rows, columns, wspace=0.22, hspace=0.5, **margins)
     for place, border in enumerate(borders):
         axes = figure.add_subplot(grid[place])
         _panel(axes, border, colours)
-        if place % COLUMNS == 0:
+        if place % columns == 0:
             axes.set_ylabel("Samples")
     return figure
 
 
 def _panel(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
-    first, second = np.array(border.counts)
     axes.axvspan(*border.window, color="#E3E7EB", linewidth=0)
-    axes.stairs(first + second, border.edges, fill=True, color=colours[border.states[1]])
-    axes.stairs(first, border.edges, fill=True, color=colours[border.states[0]])
-    axes.set_xticks([0, 1], [name.replace(" in ", "\nin ") for name in border.names])
+    tops = np.cumsum(list(border.counts.values()), axis=0)
+    for state, top in reversed(list(zip(border.counts, tops, strict=True))):
+        axes.stairs(top, border.edges, fill=True, color=colours[state])
+    axes.set_xticks([0, 1], border.names)
     axes.set_xlim(border.edges[0], border.edges[-1])
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     title = ("Valley" if border.is_valley else "No valley shown") + " (close-up)" * border.is_close_up

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from benchmarks import families
+from q2_microstates._core.results import Scores, States
+from tests.helpers import column, frame, table_artifact
+
+QUICK = {"resamples": 20, "algorithms": ["pam"]}
+
+
+def test_discrete_states_have_groups_and_stabilities(found, read):
+    states = found.states.view(pd.DataFrame)
+    assert set(states["state-verdict"]) == {"discrete"}
+    assert states["state-group"].equals(states.state.str.replace("state", "group"))
+    assert states["state-stability"].between(0.9, 1).all()
+    report = read(found.report)
+    assert report.headline == "The 120 samples fall into 3 discrete states."
+    assert "k = 2 to 10" in report.text.partition("Methods, for your paper")[2]
+
+
+def test_a_states_jaccard_is_that_of_its_scored_cluster(run, found, table):
+    states = run("select_states", found.scores, table, k=5).states.view(States)
+    scored = found.scores.view(Scores).clusters.query(
+        f"algorithm == 'pam' and metric == '{states.finding.metric}' and k == 5"
+    )
+    assert sorted(states.finding.jaccards.values()) == pytest.approx(sorted(scored.jaccard))
+    assert states.table["state-group"].nunique() == 3
+    assert states.table["state-stability"].min() < 0.9
+
+
+def test_a_gradient_keeps_its_labels_as_divisions_of_a_continuum(run, read):
+    counts = frame(families.gradient(np.random.default_rng(0), 200).counts)
+    result = run("identify_states", table_artifact(counts), **QUICK)
+    states = result.states.view(pd.DataFrame)
+    assert states.state.notna().all()
+    assert set(zip(states["state-verdict"], states["state-group"], strict=True)) == {("continuum", "group-1")}
+    assert read(result.report).headline.endswith("are divisions of a continuum.")
+
+
+def test_valleys_find_the_states_that_the_rule_misses(run, read):
+    simulated = families.WITH_GAPS["6 equal, noisiest"](np.random.default_rng(0), 240)
+    table = table_artifact(frame(simulated.counts))
+    result = run("identify_states", table, **QUICK)
+    states = result.states.view(pd.DataFrame)
+    assert adjusted_rand_score(simulated.planted, states.state) > 0.95
+    assert set(states["state-note"]) == {"found by density valleys"}
+    assert states["state-silhouette"].mean() < 0.25
+    assert states["state-stability"].mean() > 0.9
+    assert len(result.model.view(pd.DataFrame)) == 6
+    assert "The valley test found these states" in read(result.report).text
+    published, _ = run("select_states", result.scores, table, accept_valleys=False)
+    assert set(published.view(pd.DataFrame)["state-verdict"]) == {"none"}
+
+
+def test_the_report_says_where_k_lumps_groups(run, read, found, table, cohort):
+    states, _ = run("select_states", found.scores, table, k=2)
+    groups = states.view(pd.DataFrame)["state-group"]
+    assert adjusted_rand_score(cohort.metadata.planted[groups.index], groups) > 0.9
+    assert "A density valley runs through state-" in read(run("report_states", states, found.scores, table)[0]).text
+
+
+def test_few_subjects_work_by_sample_and_are_named(run, read, found, table, cohort):
+    numbered = cohort.metadata.planted.map({"A": 1, "B": 2, "C": 3}).rename("person")
+    result = run("identify_states", table, subjects=column(numbered))
+    pd.testing.assert_frame_equal(result.states.view(pd.DataFrame), found.states.view(pd.DataFrame))
+    text = read(result.report).text
+    assert "describes these subjects only" in text
+    assert "state-1 is one subject: 100% of its samples come from “1”" in text
+
+
+def test_subjects_that_are_missing_are_refused_unless_ignored_and_counted(run, read, table, cohort):
+    subjects = column(cohort.metadata.subject.iloc[3:])
+    with pytest.raises(ValueError, match=r"lacks these samples: 'simulated-001-01'.*ignore_missing_samples"):
+        run("identify_states", table, subjects=subjects)
+    result = run("identify_states", table, subjects=subjects, ignore_missing_samples=True, **QUICK)
+    assert result.states.view(pd.DataFrame).state.notna().all()
+    text = read(result.report).text
+    assert "The subject is blank for 3 samples" in text
+    assert "20 bootstraps of the subjects" in text
+
+
+def test_a_state_that_follows_read_depth_is_flagged(run, read, cohort):
+    counts = cohort.counts.mul(np.where(cohort.metadata.planted == "C", 1, 10), axis=0)
+    assert "state-3 follows read depth" in read(run("identify_states", table_artifact(counts), **QUICK).report).text
