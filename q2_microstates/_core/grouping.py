@@ -86,8 +86,9 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
         return groups
 
     groups = joined([(cluster,) for cluster in range(len(sets))], WEAK)
-    # Some split must be strong: of groups as they are, or once joined, since either can hide what the other shows.
-    is_linked = [[a < b and view(a, b).p_value > landscape.strong for b in groups] for a in groups]
+    # Some split must be strong once the weakly parted groups are joined. Joining can blur every valley, so a
+    # stronger one between the groups as they are counts too.
+    is_linked = [[a < b and view(a, b).p_value > landscape.strong / 4 for b in groups] for a in groups]
     linked = np.bincount(connected_components(np.array(is_linked), False)[1], [len(samples(group)) for group in groups])
     size = len(landscape.witnesses)
     minority = size - min(linked.max(), max(len(samples(group)) for group in joined(groups, landscape.strong)))

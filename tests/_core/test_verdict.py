@@ -15,7 +15,7 @@ from q2_microstates._core.distances import Distances
 from q2_microstates._core.grouping import join, search
 from q2_microstates._core.resampling import Resampler
 from q2_microstates._core.stability import stabilities
-from q2_microstates._core.valleys import Landscape
+from q2_microstates._core.valleys import WEAK, Landscape
 from q2_microstates._core.verdict import judge
 from q2_microstates._core.workers import Workers
 
@@ -68,7 +68,7 @@ def test_a_bend_is_no_valley_though_it_looks_like_one():
     landscape = landscape_of(np.exp(-((places[:, None] - np.linspace(0, 1, 40)) ** 2) / 0.02))
     halves = np.split(np.arange(200), 2)
     assert landscape.view(*halves).p_value < landscape.strong
-    assert landscape.between(*halves).p_value > 0.5
+    assert landscape.between(*halves).p_value > WEAK
 
 
 def test_a_broad_valley_counts_though_some_samples_lie_in_it():
