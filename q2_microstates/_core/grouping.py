@@ -8,13 +8,12 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from .scoring import partitions
-from .valleys import DEPTH, WEAK, Landscape, View
+from .valleys import WEAK, Landscape, View
 from .workers import Workers
 
 SETTLING_ROUNDS = 5
 # Besides the largest group, a discrete table holds this share of its samples, or this many: more than a few outliers.
 MINORITY_SHARE, MINORITY_SIZE = 0.05, 50
-FEW = 20  # subjects
 
 Clusters = tuple[int, ...]
 
@@ -47,6 +46,9 @@ def settle(landscape: Landscape, labels: np.ndarray, members: np.ndarray) -> np.
         means = landscape.mean_squares(sets)
         spreads = np.nan_to_num([means[label, own].mean() for label, own in enumerate(sets)])
         settled = np.nan_to_num(means - spreads[:, None] / 2, nan=np.inf).argmin(axis=0).astype(np.int16)
+        for label, own in enumerate(sets):
+            if len(own) == 1:  # a lone outlier would drag the mean that it joined
+                settled[own] = label
         if np.array_equal(settled, labels):
             break
         labels = settled
@@ -79,8 +81,7 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
         for pair in sorted(combinations(groups, 2), key=lambda pair: gaps[np.ix_(*pair)].min()):
             seen = view(*pair)
             if seen.p_value > level or min(len(samples(group)) for group in pair) < min_size:
-                fewest = min(landscape.count_subjects(samples(group)) for group in pair)
-                doubts.append(fewest < FEW and seen.in_valley <= DEPTH * seen.at_centre)
+                doubts.append(landscape.is_doubtful(*map(samples, pair), seen))
                 union = tuple(sorted(pair[0] + pair[1]))
                 return joined(sorted([union, *(group for group in groups if group not in pair)]), level)
         return groups

@@ -13,6 +13,7 @@ DEPTH = 0.5  # a valley holds less than this share of what either centre holds
 # The windows tried between the centres, which lie at 0 and 1: their middles and widths.
 MIDDLES, WIDTHS = np.array([(at, width) for width in (6, 8, 10, 12) for at in range(width, 25 - width)]).T / 24
 CLOSEST_SUBJECTS, CLOSEST_SHARE = 12, 0.1  # the closest look keeps this much of each side
+FEW = 20  # subjects
 MOST_COMPARED = 600  # samples whose neighbours are counted
 
 
@@ -44,8 +45,10 @@ class Landscape:
             for sample in self.witnesses:
                 self.to_others[sample, subjects == subjects[sample]] = 0
 
-    def count_subjects(self, samples: np.ndarray) -> int:
-        return len(np.unique(self.subjects[samples]))
+    def is_doubtful(self, first: np.ndarray, second: np.ndarray, view: View) -> bool:
+        """Whether a valley shows between two sets, with too few subjects in one of them to be sure."""
+        fewest = min(len(np.unique(self.subjects[side])) for side in (first, second))
+        return bool(fewest < FEW and view.in_valley <= DEPTH * view.at_centre)
 
     def mean_squares(self, sets: list[np.ndarray]) -> np.ndarray:
         """Each (set, sample) mean squared distance. A sample's own subject is left out: it would pull the set near."""
