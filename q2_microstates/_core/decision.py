@@ -8,7 +8,7 @@ import numpy as np
 
 from .grid import mean_and_error
 from .results import Candidate, Decision, Estimate, Scores
-from .settings import Rule
+from .settings import SUPPLIED, Rule
 from .wording import LABELS
 
 MAX_RESAMPLES = 2000
@@ -43,11 +43,7 @@ class Judge:
     """Judges candidates, and resamples a score further whenever a judgement hangs on it."""
 
     def __init__(self, scores: Scores, rule: Rule, resample: Resample) -> None:
-        self.algorithm = rule.decide_by or scores.grid.algorithms[0]
-        if self.algorithm not in scores.grid.algorithms:
-            raise ValueError(
-                f"`decide_by` is {self.algorithm}, which was not scored. Add it to `algorithms`, or leave it out."
-            )
+        self.algorithm = rule.deciding(scores.grid.algorithms)
         self.scores, self.rule, self.resample = scores, rule, resample
         self.thresholds = {"prediction_strength": rule.min_prediction_strength, "jaccard": rule.min_jaccard}
         own = scores.table[scores.table.algorithm == self.algorithm].dropna(subset="silhouette")
@@ -143,7 +139,7 @@ class Judge:
 
 def _shortfall(score: str, metric: str, value: float, threshold: float) -> str:
     shown = np.floor(value * 1000) / 1000  # so that 0.7499 never reads as 0.750
-    return f"{LABELS[score]} {shown:.3f} on {LABELS[metric]}, under {threshold:g}"
+    return f"{LABELS[score]} {shown:.3f}{'' if metric == SUPPLIED else f' on {LABELS[metric]}'}, under {threshold:g}"
 
 
 def _refuse_impossible(scores: Scores, rule: Rule, ranked: list[Candidate]) -> None:

@@ -81,7 +81,7 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
         for pair in sorted(combinations(groups, 2), key=lambda pair: gaps[np.ix_(*pair)].min()):
             seen = view(*pair)
             if seen.p_value > level or min(len(samples(group)) for group in pair) < min_size:
-                doubts.append(landscape.is_doubtful(*map(samples, pair), seen))
+                doubts.append(landscape.is_doubtful(samples(pair[0]), samples(pair[1]), seen))
                 union = tuple(sorted(pair[0] + pair[1]))
                 return joined(sorted([union, *(group for group in groups if group not in pair)]), level)
         return groups
@@ -98,6 +98,10 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
         for number, group in enumerate(groups):
             group_of[labels[samples(group)]] = number
     return Grouping(group_of[labels], len(sets), any(doubts) or minority > 0)
+
+
+def largest_first(labels: np.ndarray) -> np.ndarray:
+    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int16)[labels]
 
 
 def members_by_label(labels: np.ndarray, members: np.ndarray) -> list[np.ndarray]:

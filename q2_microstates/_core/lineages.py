@@ -24,6 +24,8 @@ def taxa_at_level(
     features: Sequence[str], values: sparse.csr_array, taxonomy: Mapping[str, str] | None, level: int | None
 ) -> list[str]:
     """The taxon that each feature is summed into, named as q2-taxa names it; blank for one that is left out."""
+    if taxonomy:
+        refuse_unrelated(features, taxonomy)
     if level is None and not any(mark in feature for feature in features for mark in ";|"):
         return list(features)
     sums = _stacked_sums(features, values)
@@ -68,6 +70,12 @@ def _lineages(features: Sequence[str], taxonomy: Mapping[str, str] | None) -> Se
         f"The taxonomy lacks these features of the table: {some(missing)}. "
         "Give the taxonomy that was made from this table, or filter those features out."
     )
+
+
+def refuse_unrelated(features: Sequence[str], taxonomy: Mapping[str, str]) -> None:
+    """A taxonomy that only names taxa may lack some, but one that has none of them is a mistake."""
+    if not any(feature in taxonomy for feature in features):
+        _lineages(features, taxonomy)
 
 
 def _stacked_sums(features: Sequence[str], values: sparse.csr_array) -> set[str]:

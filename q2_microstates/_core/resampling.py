@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .settings import MIN_SUBJECTS
+from .settings import works_by_subject
 
 
 def subject_numbers(samples: pd.Index, subjects: pd.Series | None) -> np.ndarray:
     """Each sample's subject from 0 up, or -1 where that is blank. With too few subjects, each sample is its own."""
-    if subjects is None or subjects.nunique() < MIN_SUBJECTS:
+    if subjects is None or not works_by_subject(subjects):
         return np.arange(len(samples))
     return pd.factorize(subjects.reindex(samples))[0]
 

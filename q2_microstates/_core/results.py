@@ -1,12 +1,14 @@
 """The named results that pass between actions. Nothing here needs numba, so loading the plugin may import it."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .settings import Grid, Preparation, Rule
+from .settings import Grid, Preparation, Rule, works_by_subject
 
 SCORES = ("silhouette", "prediction_strength", "jaccard")
 PARTITION_KEY = {"algorithm": str, "metric": str, "k": int}
@@ -35,6 +37,24 @@ def group_name(label: int) -> str:
     return f"group-{label + 1}"
 
 
+def states_table(
+    samples: pd.Index,
+    excluded: dict[str, str],
+    verdict: str,
+    labels: Iterable[int] = (),
+    groups: Iterable[int] = (),
+    **columns: Any,
+) -> pd.DataFrame:
+    """A row for every sample, the excluded ones too. -1 is blank, and `columns` go without their prefix."""
+    table = pd.DataFrame({f"state-{name}": values for name, values in columns.items()}, samples)
+    for column, name, numbers in (("state", state_name, labels), ("state-group", group_name, groups)):
+        table[column] = [name(number) if number >= 0 else None for number in numbers] or None
+    everyone = pd.Index(sorted([*samples, *excluded]), object, name="sample-id")
+    table = table.astype({"state-note": object}).reindex(everyone, columns=list(STATE_COLUMNS))
+    table.loc[list(excluded), "state-note"] = list(excluded.values())
+    return table.assign(**{"state-verdict": verdict})
+
+
 @dataclass(frozen=True)
 class Scores:
     """Every partition of a grid with its scores, and what it takes to measure the same distances again."""
@@ -48,6 +68,10 @@ class Scores:
     preparation: Preparation | None = None  # None for a supplied distance matrix
     taxa: pd.Series | None = None  # feature id -> taxon, where the table was collapsed
     subjects: pd.Series | None = None  # sample id -> subject, which may be blank
+
+    @property
+    def is_by_subject(self) -> bool:
+        return works_by_subject(self.subjects)
 
     @property
     def ks(self) -> np.ndarray:
@@ -118,7 +142,7 @@ class Border:
     """The samples of two neighbouring states or groups, along the line on which their centres lie at 0 and 1."""
 
     names: tuple[str, str]
-    is_valley: bool
+    outcome: str  # valley, joined or unclear
     is_close_up: bool  # only the samples nearest the border are counted
     at_centre: float  # subjects in a window at the thinner centre
     in_valley: float  # and in the emptiest window between

@@ -1,12 +1,18 @@
 """What a user chooses, with the defaults of García-Jiménez and Wilkinson (2019)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import pandas as pd
 
 METRICS = ("jsd", "rjsd", "braycurtis", "horn", "kulczynski")
 SUPPLIED = "supplied"  # the metric's name where the user brings a distance matrix
 ALGORITHMS = ("pam", "hclust")
 TAXA = ("all", "dominant", "non-dominant")
 MIN_SUBJECTS = 20  # with fewer, resampling and the valley test work by sample
+
+
+def works_by_subject(subjects: pd.Series | None) -> bool:
+    return subjects is not None and subjects.nunique() >= MIN_SUBJECTS
 
 
 @dataclass(frozen=True)
@@ -48,3 +54,14 @@ class Rule:
     decide_by: str | None = None
     k: int | None = None
     accept_valleys: bool = True
+
+    @property
+    def is_published(self) -> bool:
+        return self.decide_by != "hclust" and replace(self, decide_by=None, k=None, accept_valleys=True) == Rule()
+
+    def deciding(self, algorithms: tuple[str, ...]) -> str:
+        if self.decide_by and self.decide_by not in algorithms:
+            raise ValueError(
+                f"`decide_by` is {self.decide_by}, which was not scored. Add it to `algorithms`, or leave it out."
+            )
+        return self.decide_by or algorithms[0]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .confounders import Depth, Owner, depth_bound_states, owned_states
-from .lineages import UNASSIGNED, readable_name
+from .lineages import UNASSIGNED, readable_name, refuse_unrelated
 from .ordination import principal_coordinates
 from .rescoring import Rescorer
 from .results import Scores, States
@@ -41,15 +41,6 @@ class Summary:
         return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
 
     @property
-    def joined_states(self) -> list[list[str]]:
-        """The sets of states that lie wholly in the same group."""
-        main = {state: next(iter(groups)) for state, groups in self.groups.items() if len(groups) == 1}
-        sets = [
-            natural_order(state for state in main if main[state] == group) for group in natural_order(main.values())
-        ]
-        return [states for states in sets if len(states) > 1]
-
-    @property
     def led_by_unassigned(self) -> list[str]:
         return [state for state, taxa in self.leading_taxa.items() if taxa[0][0] == UNASSIGNED]
 
@@ -57,6 +48,8 @@ class Summary:
 def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | None) -> Summary:
     scores, samples, profiles = rescorer.scores, rescorer.cohort.samples, rescorer.cohort.profiles
     _refuse_other_run(states, scores)
+    if taxonomy and profiles and scores.preparation and not scores.preparation.level:
+        refuse_unrelated(list(profiles.features), taxonomy)
     metric = _map_metric(states, scores)
     distances = rescorer.distances(metric)
     ordination = principal_coordinates(distances.steps)

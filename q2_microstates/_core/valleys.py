@@ -13,8 +13,9 @@ DEPTH = 0.5  # a valley holds less than this share of what either centre holds
 # The windows tried between the centres, which lie at 0 and 1: their middles and widths.
 MIDDLES, WIDTHS = np.array([(at, width) for width in (6, 8, 10, 12) for at in range(width, 25 - width)]).T / 24
 CLOSEST_SUBJECTS, CLOSEST_SHARE = 12, 0.1  # the closest look keeps this much of each side
+ROUND = 25  # directions
 FEW = 20  # subjects
-MOST_COMPARED = 600  # samples whose neighbours are counted
+MOST_COMPARED = 600  # samples
 
 
 class View(NamedTuple):
@@ -63,8 +64,9 @@ class Landscape:
     def between(self, first: np.ndarray, second: np.ndarray) -> View:
         """The view that settles whether a valley lies between two sets of samples.
 
-        On a straight line, a bent gradient also piles up at both ends. So a valley must bear one of two checks that a
-        bend does not: it is still there close to the border, or few neighbours lie across it.
+        On a straight line, a bent gradient also piles up at both ends. So a valley must bear one of three checks that
+        a bend does not: it is still there close to the border, few neighbours lie across it, or it is nearly empty
+        and both sides are round.
         """
         whole = weakest = view = self.view(first, second)
         while view.p_value <= WEAK:
@@ -73,9 +75,11 @@ class Landscape:
                 break
             view = self.view(*closer)
             weakest = max(weakest, view, key=lambda each: each.p_value)
-        if whole.p_value <= self.strong < weakest.p_value and self._few_neighbours_cross(first, second):
-            return whole
-        return weakest
+        if not whole.p_value <= self.strong < weakest.p_value:
+            return weakest
+        is_empty = whole.in_valley <= max(1, whole.at_centre / 10)
+        is_real = self._few_neighbours_cross(first, second) or (is_empty and self._are_round(first, second))
+        return whole if is_real else weakest
 
     def view(self, first: np.ndarray, second: np.ndarray) -> View:
         members = np.concatenate([first, second])
@@ -116,11 +120,7 @@ class Landscape:
         """Take as many neighbours, K, as the smaller side allows. Even on the thinnest continuum, an evenly filled
         line, K²/8 pairs of mutual neighbours lie across any border. Few is a third of that, less a margin for chance.
         """
-        rng = np.random.default_rng(0)
-        shuffled = [rng.permutation(side) for side in (first, second)]
-        sides = [side[np.sort(np.unique(self.subjects[side], return_index=True)[1])] for side in shuffled]
-        kept = min(1, MOST_COMPARED / sum(map(len, sides)))
-        first, second = (side[: int(kept * len(side))] for side in sides)
+        first, second = self._independent(first, second)
         neighbours = min(len(first), len(second)) - 1
         if neighbours <= 10:
             return False
@@ -129,3 +129,25 @@ class Landscape:
         reach = np.partition(squares, neighbours)[:, neighbours]
         across = squares[: len(first), len(first) :] <= np.minimum.outer(reach[: len(first)], reach[len(first) :])
         return bool(across.sum() <= (neighbours - 10) ** 2 / 24)
+
+    def _are_round(self, first: np.ndarray, second: np.ndarray) -> bool:
+        """Whether both sides vary in many directions alike, as noise does. Along a bend, one direction leads."""
+        for side in self._independent(first, second):
+            size, squares = len(side), self.squares[np.ix_(side, side)].astype(float)
+            if size < 6:
+                return False
+            # The effective rank, (Σλ)²/Σλ², from the unbiased centring of Székely and Rizzo (2014).
+            means = squares.sum(axis=1) / (size - 2)
+            centred = squares - np.add.outer(means, means) + means.sum() / (size - 1)
+            np.fill_diagonal(centred, 0)
+            if (squares.sum() / (size - 1)) ** 2 * (size - 3) / size <= ROUND * (centred**2).sum():
+                return False
+        return True
+
+    def _independent(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
+        """One sample of each subject on each side, thinned to as many as can be compared in pairs."""
+        rng = np.random.default_rng(0)
+        shuffled = [rng.permutation(side) for side in (first, second)]
+        sides = [side[np.sort(np.unique(self.subjects[side], return_index=True)[1])] for side in shuffled]
+        kept = min(1, MOST_COMPARED / sum(map(len, sides)))
+        return [side[: int(kept * len(side))] for side in sides]

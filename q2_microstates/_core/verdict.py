@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .grouping import Grouping, join
+from .borders import borders
+from .grouping import Grouping, join, largest_first
+from .results import Border
+from .settings import Rule
 from .valleys import Landscape
 
 LUMPED = 0.2  # a state lumps a second group where they share this much of either; fewer are just misplaced samples
@@ -12,21 +15,25 @@ LUMPED = 0.2  # a state lumps a second group where they share this much of eithe
 
 class Judged(NamedTuple):
     verdict: str
-    groups: np.ndarray  # sample -> group
+    groups: np.ndarray  # sample -> group; -1 in a state that could not be tested
+    borders: tuple[Border, ...]
 
 
-def judge(landscape: Landscape, labels: np.ndarray, best: Grouping, min_size: int) -> Judged:
-    """Hold a partition's states against the `best` groups of the whole search."""
-    own = join(landscape, labels, min_size)
-    if best.count <= own.count:
-        verdict = "discrete" if own.count > 1 else "undetermined" if own.is_doubtful else "continuum"
-        return Judged(verdict, own.groups)
+def judge(landscape: Landscape, labels: np.ndarray, best: Grouping, own: Grouping | None = None) -> Judged:
+    """Hold a partition's states against the `best` groups of the whole search, and their `own` if those are known."""
+    own = own or join(landscape, labels, Rule.min_state_size)
+    groups, is_discrete = own.groups, own.count > 1
+    if best.count > own.count:
+        shared = np.zeros((labels.max() + 1, best.count))
+        np.add.at(shared, (labels, best.groups), 1)
+        main, least = shared.argmax(axis=1), LUMPED * np.minimum.outer(shared.sum(axis=1), shared.sum(axis=0))
+        is_lumped = shared >= np.maximum(least, Rule.min_state_size)
+        finer = np.where(is_lumped[labels, best.groups], best.groups, main[labels])
+        groups = finer if len(set(finer)) >= own.count else groups
+        is_discrete |= len(set(main)) > 1
 
-    shared = np.zeros((labels.max() + 1, best.count))
-    np.add.at(shared, (labels, best.groups), 1)
-    main = shared.argmax(axis=1)
-    is_lumped = shared >= np.maximum(LUMPED * np.minimum.outer(shared.sum(axis=1), shared.sum(axis=0)), min_size)
-    groups = np.where(is_lumped[labels, best.groups], best.groups, main[labels])
-    if own.count > 1 or len(set(main)) > 1:
-        return Judged("discrete", groups if len(set(groups)) >= own.count else own.groups)
-    return Judged("undetermined" if own.is_doubtful else "continuum", groups)
+    is_tested = np.isin(labels, labels[landscape.witnesses])
+    groups = np.where(is_tested, largest_first(groups), -1)
+    found = borders(landscape, labels, groups)
+    is_unclear = own.is_doubtful or not is_tested.all() or any(border.outcome == "unclear" for border in found)
+    return Judged("discrete" if is_discrete else "undetermined" if is_unclear else "continuum", groups, found)

@@ -36,6 +36,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def looks_blank(labels: pd.Series) -> pd.Series:
+    """Where a label is one of the ways in which R and spreadsheets write a missing value."""
+    return labels.astype(str).str.lower().isin(["na", "n/a", "#n/a", "nan", "<na>"]) & labels.notna()
+
+
 def as_labels(values: pd.Series) -> pd.Series:
     """Values as text, with 1.0 as 1. Blanks stay blank."""
     text = values.convert_dtypes().astype(str).astype(object)

@@ -27,6 +27,7 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     random_seed=Grid.random_seed,
     n_jobs=1,
 ):
+    Rule(decide_by=decide_by).deciding(tuple(algorithms or Grid.algorithms))  # refuses before the slow step
     (scores,) = ctx.get_action("microstates", "score_partitions")(
         table,
         taxonomy,

@@ -13,7 +13,7 @@ from .._core.cohort import Cohort
 from .._core.profiles import Table, prepare
 from .._core.rescoring import Rescorer
 from .._core.results import Scores
-from .._core.wording import as_labels, some
+from .._core.wording import as_labels, looks_blank, some
 from .._core.workers import Workers
 
 
@@ -54,8 +54,18 @@ def read_subjects(column: qiime2.MetadataColumn | None, samples: pd.Index, ignor
     if column is None:
         return None
     values = read_column(column, samples, ignore_missing)
-    if values.isna().all():
-        raise ValueError(f"The `subjects` column {column.name!r} is blank for every sample. Choose another, or none.")
+    name = f"The `subjects` column {column.name!r}"
+    if len(values) and values.isna().all():
+        raise ValueError(f"{name} is blank for every sample. Choose another, or none.")
+    if len(unclear := values[looks_blank(values)]):
+        raise ValueError(
+            f"{name} has {unclear.iloc[0]!r} for {some(unclear.index)}. Leave an unknown subject blank, or rename it."
+        )
+    if column.type == "numeric" and (values % 1 > 0).any():
+        raise ValueError(
+            f"{name} was read as decimal numbers, so subjects such as 1.1 and 1.10 would count as one. "
+            "Mark it as categorical in a `#q2:types` row below the header."
+        )
     return as_labels(values).rename("subject").rename_axis("sample-id")
 
 

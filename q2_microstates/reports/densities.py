@@ -11,19 +11,21 @@ from matplotlib.ticker import MaxNLocator
 from .._core.results import Border
 from .page import Page
 
+TITLES = {"valley": "Valley", "joined": "No valley", "unclear": "Unclear"}
 
-def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, str]) -> None:
+
+def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, str], units: str) -> None:
     rows = [
-        (*border.names, border.is_valley, border.is_close_up, state, *bin_)
+        (*border.names, border.outcome, border.is_close_up, state, *bin_)
         for border in borders
         for state, counts in border.counts.items()
         for bin_ in zip(border.edges, border.edges[1:], counts, strict=False)
     ]
-    columns = ["first", "second", "is_valley", "is_close_up", "state", "from", "to", "samples"]
-    page.add_figure("densities", lambda: _draw(borders, colours), pd.DataFrame(rows, columns=columns))
+    columns = ["first", "second", "outcome", "is_close_up", "state", "from", "to", "samples"]
+    page.add_figure("densities", lambda: _draw(borders, colours, units), pd.DataFrame(rows, columns=columns))
 
 
-def _draw(borders: Sequence[Border], colours: Mapping[str, str]) -> Figure:
+def _draw(borders: Sequence[Border], colours: Mapping[str, str], units: str) -> Figure:
     columns = 2 if len(borders) in (1, 2, 4) else 3
     rows = -(-len(borders) // columns)
     figure = Figure((9.6, 2.3 * rows))
@@ -31,13 +33,13 @@ def _draw(borders: Sequence[Border], colours: Mapping[str, str]) -> Figure:
     grid = figure.add_gridspec(rows, columns, wspace=0.22, hspace=0.5, **margins)
     for place, border in enumerate(borders):
         axes = figure.add_subplot(grid[place])
-        _panel(axes, border, colours)
+        _panel(axes, border, colours, units)
         if place % columns == 0:
             axes.set_ylabel("Samples")
     return figure
 
 
-def _panel(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
+def _panel(axes: Axes, border: Border, colours: Mapping[str, str], units: str) -> None:
     axes.axvspan(*border.window, color="#E3E7EB", linewidth=0)
     tops = np.cumsum(list(border.counts.values()), axis=0)
     for state, top in reversed(list(zip(border.counts, tops, strict=True))):
@@ -45,5 +47,5 @@ def _panel(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
     axes.set_xticks([0, 1], border.names)
     axes.set_xlim(border.edges[0], border.edges[-1])
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-    title = ("Valley" if border.is_valley else "No valley shown") + " (close-up)" * border.is_close_up
-    axes.set_title(f"{title}\n{border.in_valley:.0f} in the band, {border.at_centre:.0f} at the thinner centre", size=9)
+    title = TITLES[border.outcome] + " (close-up)" * border.is_close_up
+    axes.set_title(f"{title}\n{units}: {border.in_valley:.0f} in the band, {border.at_centre:.0f} at a centre", size=9)

@@ -18,6 +18,7 @@ from .style import colour
 def write_states_report(folder: Path, summary: Summary, column: pd.Series | None) -> None:
     page, scores, decision = Page(folder), summary.scores, summary.states.decision
     finding = summary.states.finding
+    units = "subjects" if scores.is_by_subject else "samples"
     add_curves(page, scores, decision.rule if decision else Rule(), decision)
     axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(summary.explained, start=1)]
     add_map(page, "pcoa", summary.coordinates, axis_labels, summary.states.table["state"])
@@ -25,7 +26,7 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
         add_map(page, "pcoa-metadata", summary.coordinates, axis_labels, column)
     colours = {state: colour(rank) for rank, state in enumerate(summary.per_state.index)}
     if finding and finding.borders:
-        add_densities(page, finding.borders, colours)
+        add_densities(page, finding.borders, colours, units)
     page.add_table("samples", summary.states.table)
     page.add_table("states", summary.per_state)
     if decision and decision.lost:
@@ -41,6 +42,7 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
         winning_scores=decision and _winning_scores(decision, scores.table),
         colours=colours,
         finding=finding,
+        units=units,
         verdict=next(iter(summary.states.table["state-verdict"].dropna()), None),
         group_count=summary.states.table["state-group"].nunique(),
         samples=summary.states.table.dropna(axis=1, how="all"),

@@ -60,9 +60,13 @@ def read_record(path: Path) -> dict[str, Any]:
 
 
 def read_fields(path: Path, kind: type, **others: Any) -> Any:
-    """A dataclass, from the fields in a record and the `others` that tables hold."""
+    return revive(read_record(path), path, kind, **others)
+
+
+def revive(record: dict[str, Any], path: Path, kind: type, **others: Any) -> Any:
+    """A dataclass, from the fields of the record at `path` and the `others` that tables hold."""
     try:
-        return _revive(kind, read_record(path), **others)
+        return _revive(kind, record, **others)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ValidationError(f"{path.name} lacks a field, or has an unknown or a faulty one: {error}") from error
 

@@ -1,5 +1,6 @@
 """SampleData[StateAssignment]: each sample's state, as a QIIME 2 metadata file, and how the states were chosen."""
 
+import hashlib
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,13 +13,12 @@ from qiime2.metadata import MetadataFileError
 from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
 
 from .._core.results import STATE_COLUMNS, VERDICTS, States
-from .._core.wording import as_labels, some
-from .files import MicrostateRecordFormat, read_fields, write_record
+from .._core.wording import as_labels, looks_blank, some
+from .files import MicrostateRecordFormat, read_record, revive, write_record
 
 StateAssignment = SemanticType("StateAssignment", variant_of=SampleData.field["type"])
 
 RANGES = {"state-silhouette": (-1, 1), "state-stability": (0, 1)}
-SPELLED_OUT_BLANKS = ["NA", "N/A", "#N/A", "NaN", "nan", "<NA>"]
 
 
 class MicrostateAssignmentFormat(TextFileFormat):
@@ -36,7 +36,7 @@ class MicrostateAssignmentDirectoryFormat(model.SingleFileDirectoryFormatBase):
     decision = model.File("decision.json", format=MicrostateRecordFormat, optional=True)
 
     def _validate_(self, level: str) -> None:
-        _with_record(pd.DataFrame(), self.path)
+        read_states(self)
 
 
 @contextmanager
@@ -50,8 +50,11 @@ def _quietly() -> Iterator[None]:
 def write_states(states: States) -> MicrostateAssignmentDirectoryFormat:
     stored = MicrostateAssignmentDirectoryFormat()
     with _quietly():
-        qiime2.Metadata(_standardise(states.table)).save(str(stored.path / "states.tsv"))
-    write_record(stored.path / "decision.json", decision=states.decision, finding=states.finding)
+        table = _standardise(states.table)
+        qiime2.Metadata(table).save(str(stored.path / "states.tsv"))
+    write_record(
+        stored.path / "decision.json", decision=states.decision, finding=states.finding, labels=_fingerprint(table)
+    )
     return stored
 
 
@@ -109,7 +112,7 @@ def _standardise(table: pd.DataFrame) -> pd.DataFrame:
             low, high = RANGES[name]
             _refuse(column, column.notna() & ~table[name].between(low, high), f"Give a number from {low} to {high}")
     state, verdict = table["state"], table["state-verdict"]
-    _refuse(state, state.isin(SPELLED_OUT_BLANKS), "That would count as a state. Rename it if it is one")
+    _refuse(state, looks_blank(state), "That would count as a state. Rename it if it is one")
     _refuse(verdict, verdict.notna() & ~verdict.isin(VERDICTS), f"Give one of {', '.join(VERDICTS)}")
     _refuse(state, state.notna() & (verdict == "none"), "But its state-verdict is 'none'. Correct that")
     return table
@@ -125,7 +128,17 @@ def _refuse(column: pd.Series, is_wrong: pd.Series, remedy: str) -> None:
 
 def _with_record(table: pd.DataFrame, folder: Path) -> States:
     path = folder / "decision.json"
-    return read_fields(path, States, table=table) if path.exists() else States(table)
+    if not path.exists():
+        return States(table)
+    record = read_record(path)
+    # Labels that were edited after an export are no longer those that the record describes.
+    is_unedited = record.pop("labels", None) == _fingerprint(table)
+    states = revive(record, path, States, table=table)
+    return states if is_unedited else States(table)
+
+
+def _fingerprint(table: pd.DataFrame) -> str:
+    return hashlib.sha256(table[["state", "state-group"]].sort_index().to_csv().encode()).hexdigest()
 
 
 TRANSFORMERS = [

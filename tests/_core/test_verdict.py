@@ -36,7 +36,7 @@ def blobs(sizes, places):
 
 def judged(points, labels, subjects=None):
     landscape = landscape_of(points, subjects)
-    return judge(landscape, labels.astype(np.int16), search(landscape, np.arange(2, 11), 5, Workers()), 5)
+    return judge(landscape, labels.astype(np.int16), search(landscape, np.arange(2, 11), 5, Workers()))
 
 
 def test_tables_without_gaps_are_rarely_discrete():
@@ -78,7 +78,7 @@ def test_a_broad_valley_counts_though_some_samples_lie_in_it():
 
 def test_slices_of_a_line_are_a_continuum():
     points = np.linspace(0, 1, 150)
-    verdict, groups = judged(points, np.arange(150) // 50)
+    verdict, groups, _ = judged(points, np.arange(150) // 50)
     assert (verdict, set(groups)) == ("continuum", {0})
 
 
@@ -88,13 +88,13 @@ def test_a_gap_between_few_samples_is_undetermined():
 
 def test_the_halves_of_a_community_share_a_group():
     points, planted = blobs([100, 60], [(0, 0), (12, 0)])
-    verdict, groups = judged(points, np.where((planted == 0) & (points[:, 2] > 0), 2, planted))
+    verdict, groups, _ = judged(points, np.where((planted == 0) & (points[:, 2] > 0), 2, planted))
     assert (verdict, list(groups)) == ("discrete", list(planted))
 
 
 def test_a_state_that_lumps_two_communities_keeps_both_groups():
     points, planted = blobs([60, 40, 30], [(0, 0), (30, 0), (30, 12)])
-    verdict, groups = judged(points, planted.clip(max=1))
+    verdict, groups, _ = judged(points, planted.clip(max=1))
     assert verdict == "discrete"
     assert len(set(groups)) == len(set(zip(groups, planted, strict=True))) == 3
 
@@ -103,6 +103,23 @@ def test_a_small_state_does_not_bridge_its_neighbours():
     points, labels = blobs([80, 80, 4], [(0, 0), (14, 0), (7, 12)])
     groups = join(landscape_of(points), labels, 1).groups
     assert groups[0] != groups[80]
+
+
+def test_a_far_outlier_hides_no_groups():
+    points, _ = blobs([50, 50, 1], [(0, 0), (10, 10), (1000, 1000)])
+    assert search(landscape_of(points), np.arange(2, 11), 5, Workers()).count == 2
+
+
+def test_a_state_of_blank_subjects_is_not_judged():
+    points, labels = blobs([40, 30], [(0, 0), (12, 0)])
+    verdict, groups, _ = judged(points, labels, np.r_[np.arange(40), np.full(30, -1)])
+    assert (verdict, list(groups)) == ("undetermined", [0] * 40 + [-1] * 30)
+
+
+def test_a_state_of_one_subject_is_unclear_and_not_joined():
+    points, labels = blobs([40, 30, 20], [(0, 0), (12, 0), (12, 12)])
+    found = judged(points, labels, np.r_[np.arange(70), np.full(20, 70)])
+    assert [border.outcome for border in found.borders] == ["valley", "unclear"]
 
 
 def test_one_subjects_visits_are_one_piece_of_evidence():

@@ -81,6 +81,17 @@ def test_subjects_that_are_missing_are_refused_unless_ignored_and_counted(run, r
     assert "20 bootstraps of the subjects" in text
 
 
+@pytest.mark.parametrize(("value", "message"), [("n/a", "Leave an unknown subject blank"), (1.5, "#q2:types")])
+def test_ambiguous_subjects_are_refused(run, table, cohort, value, message):
+    with pytest.raises(ValueError, match=message):
+        run("score_partitions", table, subjects=column(pd.Series(value, cohort.counts.index, name="subject")))
+
+
+def test_valleys_may_find_fewer_states_than_min_k(run, read, cohort):
+    two = frame(cohort.counts.groupby(cohort.metadata.planted).first().to_numpy()[:2].repeat(20, axis=0))
+    assert "fewer states than min_k" in read(run("identify_states", table_artifact(two), min_k=3, **QUICK).report).text
+
+
 def test_a_state_that_follows_read_depth_is_flagged(run, read, cohort):
     counts = cohort.counts.mul(np.where(cohort.metadata.planted == "C", 1, 10), axis=0)
     assert "state-3 follows read depth" in read(run("identify_states", table_artifact(counts), **QUICK).report).text

@@ -67,6 +67,19 @@ def test_imported_labels_are_reported_as_such(run, read, found, table, cohort):
     assert "3 imported states" in read(run("report_states", labels, found.scores, table).visualization).headline
 
 
+def test_states_renamed_after_an_export_count_as_imported(run, read, found, table, tmp_path):
+    found.states.export_data(str(tmp_path))
+    (tmp_path / "states.tsv").write_text((tmp_path / "states.tsv").read_text().replace("state-1", "Lactobacillus"))
+    renamed = qiime2.Artifact.import_data(found.states.type, str(tmp_path), found.states.format)
+    assert "3 imported states" in read(run("report_states", renamed, found.scores, table).visualization).headline
+
+
+def test_a_taxonomy_of_other_features_is_refused(run, found, table, cohort):
+    taxonomy = qiime2.Artifact.import_data("FeatureData[Taxonomy]", cohort.lineages.add_prefix("other-"))
+    with pytest.raises(ValueError, match="The taxonomy lacks these features"):
+        run("report_states", found.states, found.scores, table, taxonomy=taxonomy)
+
+
 def test_states_of_another_run_are_refused(run, found, table):
     (scores,) = run("score_partitions", table, resamples=5)
     with pytest.raises(ValueError, match="selected from other scores"):
