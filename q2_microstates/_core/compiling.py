@@ -9,12 +9,17 @@ import numba
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, fastmath: bool = False) -> Function:
     """Compile on first use, without the GIL, and keep the machine code for later runs.
 
     numba notices changes to a kernel's own file only, so a kernel calls no kernel of another file.
     """
-    compiled = numba.njit(function, nogil=True, error_model="numpy")
+    compiled = numba.njit(function, nogil=True, error_model="numpy", fastmath=fastmath)
     with suppress(RuntimeError):  # neither the install nor the home is writable, as in containers: compile each time
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def reordering_kernel(function: Function) -> Function:
+    """A kernel whose floating-point sums may be reordered, and so vectorised. Not for any where ties decide."""
+    return kernel(function, fastmath=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
+from scipy.spatial.distance import cdist
 
 from .compiling import kernel
 from .profiles import Profiles, scale_rows
@@ -30,12 +31,30 @@ class Distances(NamedTuple):
     @classmethod
     def of(cls, matrix: np.ndarray, order: np.ndarray) -> "Distances":
         """Round a matrix of any scale, with its samples put in `order`."""
-        unit = UNIT * 2.0 ** np.ceil(np.log2(matrix.max() or 1))  # a power of two keeps whole numbers exact
+        unit = _unit(matrix.max())
         steps = np.empty(matrix.shape, np.uint32)
         for row, sample in enumerate(order):
             steps[row] = np.rint(matrix[sample, order].clip(0) / unit)
         _mirror(steps, 0, len(steps))
         return cls(steps, unit)
+
+
+def point_distances(points: np.ndarray, metric: str, workers: Workers) -> Distances:
+    """The euclidean or cityblock distances between rows."""
+    unit = _unit(2 * cdist(points[:1], points, metric).max())  # no two points are farther apart than that
+    steps = np.empty((len(points), len(points)), np.uint32)
+
+    def fill(start: int) -> None:
+        stop = min(start + BLOCK, len(points))
+        steps[start:stop, start:] = np.rint(cdist(points[start:stop], points[start:], metric) / unit)
+        _mirror(steps, start, stop)
+
+    workers.map(f"{metric} distances", fill, range(0, len(points), BLOCK))
+    return Distances(steps, unit)
+
+
+def _unit(largest: float) -> float:
+    return float(UNIT * 2.0 ** np.ceil(np.log2(largest or 1)))  # a power of two keeps whole numbers exact
 
 
 def distance_matrices(profiles: Profiles, metrics: Sequence[str], workers: Workers) -> Iterator[tuple[str, Distances]]:

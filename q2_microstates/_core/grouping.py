@@ -43,9 +43,7 @@ def settle(landscape: Landscape, labels: np.ndarray, members: np.ndarray) -> np.
     """Move every sample to the nearest mean of `members`, as k-means does. In noisy data a medoid is a poor centre."""
     for _ in range(SETTLING_ROUNDS):
         sets = members_by_label(labels, members)
-        means = landscape.mean_squares(sets)
-        spreads = np.nan_to_num([means[label, own].mean() for label, own in enumerate(sets)])
-        settled = np.nan_to_num(means - spreads[:, None] / 2, nan=np.inf).argmin(axis=0).astype(np.int16)
+        settled = nearest_mean(landscape, sets)
         for label, own in enumerate(sets):
             if len(own) == 1:  # a lone outlier would drag the mean that it joined
                 settled[own] = label
@@ -53,6 +51,12 @@ def settle(landscape: Landscape, labels: np.ndarray, members: np.ndarray) -> np.
             break
         labels = settled
     return labels
+
+
+def nearest_mean(landscape: Landscape, sets: list[np.ndarray]) -> np.ndarray:
+    means = landscape.mean_squares(sets)
+    spreads = np.nan_to_num([means[label, own].mean() for label, own in enumerate(sets)])
+    return np.nan_to_num(means - spreads[:, None] / 2, nan=np.inf).argmin(axis=0).astype(np.int16)
 
 
 def centre_gaps(landscape: Landscape, sets: list[np.ndarray]) -> np.ndarray:

@@ -8,15 +8,17 @@ from pathlib import Path
 import psutil
 
 MAX_SAMPLES = 50_000  # the kernels pack a sample's position into 16 bits
+MAX_MANIFOLD_SAMPLES = 25_000  # LLE factors a dense matrix, in cubic time
 GIB = 2**30
 
 
-def require_room(samples: int, threads: int) -> None:
+def require_room(samples: int, threads: int, for_manifolds: bool = False) -> None:
     remedy = "Keep fewer samples, for example with `qiime feature-table subsample-ids`"
-    if samples > MAX_SAMPLES:
-        raise ValueError(f"There are {samples:,} samples, and the limit is {MAX_SAMPLES:,}. {remedy}.")
+    if samples > (limit := MAX_MANIFOLD_SAMPLES if for_manifolds else MAX_SAMPLES):
+        raise ValueError(f"There are {samples:,} samples, and the limit is {limit:,}. {remedy}.")
     # Two distance matrices of 4 bytes a pair, and for each thread PAM's 2-byte copy of its resample.
-    per_pair = 8 + max(4, threads)
+    # For manifolds, each thread may hold an 8-byte matrix of its own.
+    per_pair = 4 + 8 * threads if for_manifolds else 8 + max(4, threads)
     room = available_bytes()
     if per_pair * samples**2 > room:
         raise ValueError(

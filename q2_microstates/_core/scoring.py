@@ -19,9 +19,11 @@ def partitions(algorithm: str, distances: np.ndarray, ks: np.ndarray) -> np.ndar
 
 
 def silhouettes(distances: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Each sample's silhouette width (Rousseeuw 1987) in one partition; 0 for a sample alone in its cluster."""
-    samples, sizes = np.arange(len(labels)), np.bincount(labels)
-    sums = cluster_sums(distances, samples, labels, len(sizes))
+    """The silhouette width (Rousseeuw 1987) of each sample whose label is not -1; 0 for one alone in its cluster."""
+    members = np.flatnonzero(labels >= 0)
+    sums = cluster_sums(distances, members, labels, int(labels.max()) + 1)[:, members]
+    samples, labels = np.arange(len(members)), labels[members]
+    sizes = np.bincount(labels)
     own = sums[labels, samples] / np.maximum(sizes[labels] - 1, 1)
     means = sums / sizes[:, None]
     means[labels, samples] = np.inf
@@ -37,7 +39,7 @@ def prediction_strength(
     """For each k, the prediction strength (Tibshirani and Walther 2005) of one split, in both directions."""
     left, right = halves
     by_left, by_right = CLUSTER[algorithm](distances, left, right, ks), CLUSTER[algorithm](distances, right, left, ks)
-    return (_weakest_pairs(by_left, by_right, left, ks[-1]) + _weakest_pairs(by_right, by_left, right, ks[-1])) / 2
+    return (weakest_pairs(by_left, by_right, left, ks[-1]) + weakest_pairs(by_right, by_left, right, ks[-1])) / 2
 
 
 def jaccard(algorithm: str, distances: np.ndarray, ks: np.ndarray, labels: np.ndarray, drawn: np.ndarray) -> np.ndarray:
@@ -46,7 +48,7 @@ def jaccard(algorithm: str, distances: np.ndarray, ks: np.ndarray, labels: np.nd
 
 
 @kernel
-def _weakest_pairs(own: np.ndarray, predicted: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
+def weakest_pairs(own: np.ndarray, predicted: np.ndarray, samples: np.ndarray, clusters: int) -> np.ndarray:
     """The least share, over the clusters of `own`, of the pairs that `predicted` keeps together."""
     weakest = np.ones(len(own))
     for row in range(len(own)):

@@ -62,9 +62,7 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
     if scores.subjects is not None:
         per_state["subjects"] = scores.subjects.groupby(assigned).nunique()
     if len(names) > 1:
-        has_state = np.flatnonzero(labels >= 0)
-        steps = distances.steps if len(has_state) == len(labels) else distances.steps[np.ix_(has_state, has_state)]
-        per_state["silhouette"] = np.bincount(labels[has_state], silhouettes(steps, labels[has_state])) / sizes
+        per_state["silhouette"] = np.bincount(labels[labels >= 0], silhouettes(distances.steps, labels)) / sizes
     if states.finding:
         per_state["jaccard"] = pd.Series(states.finding.jaccards)
 

@@ -57,7 +57,9 @@ class Landscape:
         counts = np.empty((len(sets), len(labels)))
         for label, own in enumerate(sets):
             labels[own] = label
-            counts[label] = len(own) - np.bincount(self.subjects[own], minlength=len(labels) + 1)[self.subjects]
+            counts[label] = len(own) - np.bincount(self.subjects[own] + 1, minlength=len(labels) + 1)[
+                self.subjects + 1
+            ] * (self.subjects >= 0)
         sums = cluster_sums(self.to_others, members, labels, len(sets))
         return np.divide(sums, counts, np.full(sums.shape, np.nan), where=counts > 0)
 

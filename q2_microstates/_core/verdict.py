@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .borders import borders
-from .grouping import Grouping, join, largest_first
+from .grouping import Grouping, join, largest_first, members_by_label, nearest_mean
 from .results import Border
 from .settings import Rule
 from .valleys import Landscape
@@ -17,6 +17,20 @@ class Judged(NamedTuple):
     verdict: str
     groups: np.ndarray  # sample -> group; -1 in a state that could not be tested
     borders: tuple[Border, ...]
+
+
+def judge_outside(landscape: Landscape, labels: np.ndarray, best: Grouping) -> Judged:
+    """Judge clusters that were found in an embedding, which can tear a gradient apart. Below 0 is no cluster.
+
+    The samples that were left out tend to lie in between, so they join the nearest cluster for the test. And clusters
+    cut along chance gaps are not covered by its error rate, so the search must find a valley too.
+    """
+    everyone = np.flatnonzero(labels >= 0)
+    filled = np.where(labels >= 0, labels, nearest_mean(landscape, members_by_label(labels, everyone)))
+    own = join(landscape, filled, Rule.min_state_size)
+    if best.count == 1:
+        own = Grouping(best.groups, own.k, own.is_doubtful or own.count > 1)
+    return judge(landscape, filled, best, own)
 
 
 def judge(landscape: Landscape, labels: np.ndarray, best: Grouping, own: Grouping | None = None) -> Judged:

@@ -1,8 +1,9 @@
 """Threads for the kernels, which release the GIL."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from threading import Event
 from typing import TypeVar
 
 Task = TypeVar("Task")
@@ -13,16 +14,23 @@ Result = TypeVar("Result")
 class Workers:
     threads: int = 1
     on_progress: Callable[[str, float], None] | None = None  # takes a stage's name and the share done
+    stopping: Event = field(default_factory=Event)
 
     def map(self, stage: str, function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
-        """The tasks' results, in order. Tasks must be short: Ctrl-C waits for those that have begun."""
+        """The tasks' results, in order. Ctrl-C waits for those that have begun, so a long one calls `check`."""
         tasks, results = list(tasks), []
-        pool = ThreadPoolExecutor(self.threads)
-        try:
-            for result in pool.map(function, tasks):
-                results.append(result)
-                if self.on_progress:
-                    self.on_progress(stage, len(results) / len(tasks))
-        finally:
-            pool.shutdown(cancel_futures=True)
+        with ThreadPoolExecutor(self.threads) as pool:
+            try:
+                for result in (pool.map if self.threads > 1 else map)(function, tasks):
+                    results.append(result)
+                    if self.on_progress:
+                        self.on_progress(stage, len(results) / len(tasks))
+            except BaseException:
+                self.stopping.set()
+                pool.shutdown(cancel_futures=True)
+                raise
         return results
+
+    def check(self) -> None:
+        if self.stopping.is_set():
+            raise CancelledError

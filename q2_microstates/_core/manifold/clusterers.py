@@ -1,0 +1,101 @@
+"""PAM, spectral clustering and HDBSCAN over their grids, on the distances of one representation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy import uint64
+
+from ..compiling import kernel
+from ..distances import Distances
+from ..pam import pam
+from ..scoring import NOBODY
+from .density import hdbscan, spanning_tree
+from .graphs import Neighbours, laplacian_eigenvectors
+from .kmeans import kmeans
+
+KS = range(2, 10)
+NEIGHBOURS, GAMMAS = (5, 15, 25, 50), (1, 5, 10, 15)
+MIN_SIZES, MIN_SAMPLES = (5, 10, 25, 50), (5, 10, 15, 20)
+
+
+@dataclass(frozen=True)
+class Representation:
+    distances: Distances
+    dimensions: int
+    points: np.ndarray | None = None  # None for a distance matrix
+
+
+class Family(NamedTuple):
+    """Settings that share the costly step: PAM's BUILD, an eigendecomposition, or a spanning tree."""
+
+    clusterer: str
+    parameter: int  # the neighbours, gamma or min_samples
+    variants: Sequence[int]  # the k, or the minimum sizes
+
+    def describe(self, variant: int, is_matrix: bool) -> str:
+        return {
+            "pam": f"k {variant}",
+            "spectral": f"k {variant}, {'gamma' if is_matrix else 'neighbours'} {self.parameter}",
+            "hdbscan": f"min size {variant}, min samples {self.parameter}",
+        }[self.clusterer]
+
+
+def families(representation: Representation) -> list[Family]:
+    """The grid, shrunk so that each half of a small table can be clustered with the same settings."""
+    most = len(representation.distances.steps) // 2 - 1
+    ks = [k for k in KS if k < most]
+    graphs = GAMMAS if representation.points is None else sorted({min(count, most) for count in NEIGHBOURS})
+    densities = [
+        Family("hdbscan", samples, [size for size in MIN_SIZES if size <= most and samples in (*MIN_SAMPLES, size)])
+        for samples in sorted({*MIN_SAMPLES, *MIN_SIZES})
+        if samples <= most
+    ]
+    return [*(Family("spectral", parameter, ks) for parameter in graphs), Family("pam", 0, ks), *densities]
+
+
+def cluster(representation: Representation, family: Family, members: np.ndarray, seed: int) -> list[np.ndarray]:
+    """The members' labels for each variant, with -1 for noise."""
+    steps = representation.distances.steps
+    if family.clusterer == "pam":
+        return list(pam(steps, members, NOBODY, np.array(family.variants))[:, members])
+    if family.clusterer == "hdbscan":
+        cores = np.ascontiguousarray(nearest(steps, members, members, family.parameter)[0][:, -1])
+        tree = spanning_tree(steps, members, cores)
+        return [hdbscan(*tree, size) for size in family.variants]
+
+    if representation.points is None:
+        affinity = _decay(representation.distances, members, family.parameter)
+    else:
+        affinity = Neighbours(*nearest(steps, members, members, family.parameter - 1)).affinity(family.parameter)
+    vectors = laplacian_eigenvectors(affinity, max(family.variants))
+    return [kmeans(vectors[:, :k], k, seed) for k in family.variants]
+
+
+def _decay(distances: Distances, members: np.ndarray, gamma: float) -> np.ndarray:
+    affinity = np.empty((len(members), len(members)), np.float32)
+    for row, sample in enumerate(members):
+        affinity[row] = distances.steps[sample, members]
+    affinity *= -gamma * distances.unit
+    np.exp(affinity.clip(-60, out=affinity), out=affinity)  # subnormal numbers are slow
+    np.fill_diagonal(affinity, 0)
+    return affinity
+
+
+@kernel
+def nearest(steps: np.ndarray, samples: np.ndarray, among: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each sample, the distances to its nearest others in `among`, and their positions there."""
+    distances, positions = np.full((len(samples), count), np.inf), np.zeros((len(samples), count), np.int64)
+    for row in range(len(samples)):
+        sample, farthest = samples[row], np.int64(2**62)
+        for o in range(uint64(len(among))):
+            distance = np.int64(steps[sample, uint64(among[o])])
+            if distance < farthest and among[o] != sample:
+                place = count - 1
+                while place and distance < distances[row, place - 1]:
+                    distances[row, place], positions[row, place] = distances[row, place - 1], positions[row, place - 1]
+                    place -= 1
+                distances[row, place], positions[row, place] = distance, o
+                farthest = np.int64(min(distances[row, count - 1], 2.0**62))
+    return distances, positions

@@ -1,0 +1,64 @@
+"""Nearest neighbours, their graphs, and the eigenvectors that embed and cluster those."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.spatial import KDTree
+
+MINKOWSKI = {"manhattan": 1, "euclidean": 2}
+
+
+class Neighbours(NamedTuple):
+    """Each point's nearest others, the nearest first."""
+
+    distances: np.ndarray
+    indices: np.ndarray
+
+    @classmethod
+    def of(cls, points: np.ndarray, count: int, metric: str = "euclidean") -> "Neighbours":
+        count = min(count, len(points) - 1)
+        distances, indices = KDTree(points).query(points, count + 1, p=MINKOWSKI[metric])
+        is_self = indices == np.arange(len(points))[:, None]  # among coincident points, it need not come first
+        is_self[~is_self.any(axis=1), -1] = True
+        return cls(distances[~is_self].reshape(-1, count), indices[~is_self].reshape(-1, count))
+
+    def first(self, count: int) -> "Neighbours":
+        return Neighbours(self.distances[:, :count], self.indices[:, :count])
+
+    def graph(self, weights: np.ndarray) -> sparse.csr_matrix:
+        size, count = self.indices.shape
+        return sparse.csr_matrix((weights.flatten(), self.indices.flatten(), np.arange(size + 1) * count), (size, size))
+
+    def affinity(self, count: int) -> sparse.csr_matrix:
+        """1 for mutual neighbours and ½ for one-sided ones. As in scikit-learn, `count` includes the point itself."""
+        nearest = self.first(count - 1)
+        graph = nearest.graph(np.ones(nearest.indices.shape))
+        return (graph + graph.T) / 2
+
+
+def laplacian_eigenvectors(affinity: np.ndarray | sparse.csr_matrix, count: int) -> np.ndarray:
+    """The normalised Laplacian's lowest eigenvectors, over the root of each degree. The diagonal must be 0.
+
+    Lanczos iteration misses repeated eigenvalues. Each connected part has one at 0, whose vector is known, so those
+    come first, the largest part ahead, and are kept out of the iteration.
+    """
+    size = affinity.shape[0]
+    roots = np.sqrt(np.asarray(affinity.sum(axis=1), float).ravel().clip(1e-30))
+    parts = connected_components(affinity)[1] if sparse.issparse(affinity) else np.zeros(size, int)
+    vectors = roots[:, None] * (parts[:, None] == np.argsort(-np.bincount(parts), kind="stable")[:count])
+    vectors /= np.linalg.norm(vectors, axis=0)
+
+    def deflated(vector: np.ndarray) -> np.ndarray:
+        return affinity @ (vector / roots).astype(affinity.dtype) / roots - 2 * vectors @ (vector @ vectors)
+
+    if missing := count - vectors.shape[1]:
+        operator, start = (
+            LinearOperator((size, size), deflated, dtype=float),
+            np.random.default_rng(0).normal(size=size),
+        )
+        _, rest = eigsh(operator, missing, which="LA", v0=start, ncv=min(size, max(2 * missing + 1, 40)), tol=1e-5)
+        vectors = np.c_[vectors, rest[:, ::-1]]
+    return vectors / roots[:, None]

@@ -1,0 +1,195 @@
+"""The six manifold learners. Each maps a `Space` to an array with a row per point."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import cho_factor, solve_triangular
+from scipy.sparse.csgraph import connected_components, dijkstra
+from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+from sklearn.neural_network import MLPRegressor
+
+from . import tsne as tsne_steps
+from .dimension import NEIGHBOURS
+from .graphs import MINKOWSKI, Neighbours, laplacian_eigenvectors
+from .quality import relative_errors
+
+LANDMARKS = 300
+UMAP_EPOCHS = 200
+AUTOENCODER_STEPS, BATCH = 4000, 128
+BLOCK = 500  # neighbourhoods held at a time
+
+
+@dataclass(frozen=True)
+class Space:
+    """Principal components, with the neighbours that all settings share."""
+
+    points: np.ndarray
+    seed: int
+    check: Callable[[], None]  # raises once the run is being stopped
+
+    @cached_property
+    def euclidean(self) -> Neighbours:
+        return Neighbours.of(self.points, NEIGHBOURS)
+
+    @cached_property
+    def manhattan(self) -> Neighbours:
+        return Neighbours.of(self.points, 150, "manhattan")
+
+
+def isomap(space: Space, dimensions: int, neighbours: int, metric: str) -> np.ndarray:
+    """Classical scaling of the shortest paths to landmarks (de Silva and Tenenbaum 2004); exact on small tables."""
+    nearest, size = getattr(space, metric).first(neighbours), len(space.points)
+    graph = _connect(nearest.graph(nearest.distances + 1e-12), space.points, metric)
+    landmarks = np.random.default_rng(space.seed).permutation(size)[:LANDMARKS]
+    squares = dijkstra(graph, directed=False, indices=landmarks) ** 2
+    squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
+    values, vectors = np.linalg.eigh((squares[:, landmarks].mean(axis=0) - squares[:, landmarks]) / 2)
+    values, vectors = values[::-1][:dimensions], vectors[:, ::-1][:, :dimensions]
+    return -squares.T @ vectors / (2 * np.sqrt(np.where(values > 1e-10 * values[0], values, np.inf)))
+
+
+def _connect(graph: sparse.csr_matrix, points: np.ndarray, metric: str) -> sparse.csr_matrix:
+    """Join each part of a graph to the rest by its shortest link, until one part remains."""
+    count, parts = connected_components(graph, directed=False)
+    if count == 1:
+        return graph
+    links = sparse.lil_matrix(graph.shape)
+    for part in np.argsort(np.bincount(parts), kind="stable")[:-1]:
+        inside, outside = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
+        distances, nearest = KDTree(points[outside]).query(points[inside], p=MINKOWSKI[metric])
+        links[inside[distances.argmin()], outside[nearest[distances.argmin()]]] = distances.min() + 1e-12
+    return _connect(graph + links.tocsr(), points, metric)
+
+
+def lle(space: Space, dimensions: int, neighbours: int, regularisation: float | None = None) -> np.ndarray:
+    """Locally linear embedding (Roweis and Saul 2000), or without `regularisation` LTSA (Zhang and Zha 2004)."""
+    nearest, points = space.euclidean.first(neighbours), space.points
+    blocks = np.split(np.arange(len(points)), range(BLOCK, len(points), BLOCK))
+    if regularisation:
+        weights = [_barycentres(points[nearest.indices[own]] - points[own, None], regularisation) for own in blocks]
+        residual = sparse.identity(len(points)) - nearest.graph(np.concatenate(weights))
+        return _null_space(residual.T @ residual, dimensions)
+
+    if neighbours <= dimensions + 1:
+        raise ValueError(f"LTSA needs more than {dimensions + 1} neighbours in {dimensions} dimensions")
+    tangents = np.concatenate([_tangents(points[nearest.indices[own]], dimensions) for own in blocks])
+    bases = sparse.vstack([nearest.graph(basis) for basis in tangents.transpose(2, 0, 1)])
+    visits = np.bincount(nearest.indices.ravel(), minlength=len(points)).astype(float)
+    return _null_space(sparse.diags(visits) - bases.T @ bases, dimensions)
+
+
+def _barycentres(offsets: np.ndarray, regularisation: float) -> np.ndarray:
+    grams = offsets @ offsets.transpose(0, 2, 1)
+    traces = np.trace(grams, axis1=1, axis2=2)
+    grams += regularisation * np.where(traces > 0, traces, 1)[:, None, None] * np.eye(grams.shape[1])
+    weights = np.linalg.solve(grams, np.ones((*grams.shape[:2], 1)))[..., 0]
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def _tangents(neighbourhoods: np.ndarray, dimensions: int) -> np.ndarray:
+    """For each neighbourhood, an orthonormal basis of the constant and its leading local coordinates."""
+    centred = neighbourhoods - neighbourhoods.mean(axis=1, keepdims=True)
+    grams = centred @ centred.transpose(0, 2, 1)
+    return np.linalg.eigh(grams + np.trace(grams, axis1=1, axis2=2)[:, None, None] + 1e-12)[1][..., -dimensions - 1 :]
+
+
+def _null_space(cost: sparse.spmatrix, dimensions: int) -> np.ndarray:
+    """The lowest eigenvectors after the constant one. A sparse factor would fill in, and be slower than a dense one."""
+    size, dense = cost.shape[0], cost.toarray(order="F")
+    dense[np.diag_indices(size)] += 1e-12 * dense.diagonal().max()
+    factor, _ = cho_factor(dense, overwrite_a=True, check_finite=False)
+
+    def inverse(vector: np.ndarray) -> np.ndarray:
+        half = solve_triangular(factor, vector - vector.mean(), "T", check_finite=False)
+        solved = solve_triangular(factor, half, check_finite=False)
+        return solved - solved.mean()
+
+    start = np.random.default_rng(0).normal(size=size)
+    return eigsh(LinearOperator((size, size), inverse, dtype=float), dimensions, v0=start, tol=1e-6)[1][:, ::-1]
+
+
+def spectral(space: Space, dimensions: int, neighbours: int | None = None, gamma: float = 0) -> np.ndarray:
+    """A Laplacian eigenmap (Belkin and Niyogi 2003) of the neighbour graph, or of exp(−gamma · distance²)."""
+    if neighbours:
+        return laplacian_eigenvectors(space.euclidean.affinity(neighbours), dimensions + 1)[:, 1:]
+    affinity = cdist(space.points, space.points, "sqeuclidean")
+    affinity *= -gamma
+    np.exp(affinity, out=affinity)
+    np.fill_diagonal(affinity, 0)
+    return laplacian_eigenvectors(affinity, dimensions + 1)[:, 1:]
+
+
+def autoencoder(space: Space, dimensions: int) -> np.ndarray:
+    """The middle layer of a denoising network, at the weights that did best on a held-out quarter."""
+    rng, scale = np.random.default_rng(space.seed), space.points[:, 0].std()
+    points = (space.points / scale).astype(np.float32)
+    held_out, training = np.split(rng.permutation(points), [len(points) // 4])
+    network = MLPRegressor(
+        hidden_layer_sizes=(128, 64, dimensions, 64, 128),
+        activation="tanh",
+        alpha=1e-5,
+        learning_rate_init=2e-3,
+        shuffle=False,
+        batch_size=min(BATCH, len(training)),
+        random_state=int(rng.integers(2**31)),
+    )
+    least, encoder = np.inf, []
+    for _ in range(AUTOENCODER_STEPS // 20):
+        space.check()
+        clean = rng.choice(training, 20 * network.batch_size)
+        network.partial_fit(clean + rng.normal(0, 0.01 / scale, clean.shape).astype(np.float32), clean)
+        if (error := relative_errors(held_out, network.predict(held_out)).mean()) < least:
+            layers = zip(network.coefs_[:3], network.intercepts_[:3], strict=True)
+            least, encoder = error, [(weights.copy(), bias.copy()) for weights, bias in layers]
+    for weights, bias in encoder:
+        points = np.tanh(points @ weights + bias)
+    return points.astype(float)
+
+
+def tsne(space: Space, dimensions: int, perplexity: int, exaggeration: float, metric: str = "manhattan") -> np.ndarray:
+    joint = tsne_steps.affinities(getattr(space, metric), perplexity)
+    return tsne_steps.optimise(joint, _start(space, dimensions), exaggeration, space.check)
+
+
+def umap(
+    space: Space,
+    dimensions: int,
+    neighbours: int,
+    min_dist: float,
+    learning_rate: float = 1,
+    spread: float = 1,
+    metric: str = "manhattan",
+) -> np.ndarray:
+    """Not for threads: umap-learn holds the GIL, and its parallel parts abort the process when two calls meet."""
+    nearest, size = getattr(space, metric).first(neighbours - 1), len(space.points)
+    known = np.c_[np.arange(size), nearest.indices], np.c_[np.zeros(size), nearest.distances].astype(np.float32)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # of its missing extras, and of all that a seed and known neighbours rule out
+        from umap import UMAP  # takes many seconds
+
+        learner = UMAP(
+            n_neighbors=neighbours,
+            n_components=dimensions,
+            metric=metric,
+            n_epochs=UMAP_EPOCHS,
+            learning_rate=learning_rate,
+            min_dist=min_dist,
+            spread=spread,
+            init=_start(space, dimensions),
+            random_state=space.seed % 2**32,
+            precomputed_knn=known,
+        )
+        return learner.fit_transform(space.points).astype(float)
+
+
+def _start(space: Space, dimensions: int) -> np.ndarray:
+    """The leading components. A little noise fills the dimensions that they leave empty."""
+    start = np.random.default_rng(space.seed).normal(0, 1e-6 * space.points.std(), (len(space.points), dimensions))
+    start[:, : space.points.shape[1]] += space.points[:, :dimensions]
+    return start

@@ -1,0 +1,109 @@
+"""Each learner's grid of settings, and the search for the one that reconstructs best."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..workers import Workers
+from . import learners
+from .learners import Space
+from .quality import median_error
+
+QUICK_SAMPLES = 2000  # a quick search compares settings on this many
+FAILURES = (ArithmeticError, MemoryError, RuntimeError, ValueError)  # solvers raise all of these
+
+Setting = dict[str, Any]
+
+# How the paper draws its maps, and its view of merged cohorts.
+PICTURES: dict[tuple[str, int], Setting] = {
+    ("umap", 2): {"neighbours": 15, "min_dist": 0.1, "spread": 0.7, "metric": "euclidean"},
+    ("tsne", 2): {"perplexity": 30, "exaggeration": 6, "metric": "euclidean"},
+    ("umap", 3): {"neighbours": 40, "min_dist": 0.0, "metric": "euclidean"},
+    ("tsne", 3): {"perplexity": 35, "exaggeration": 18, "metric": "euclidean"},
+}
+
+
+class Trial(NamedTuple):
+    learner: str
+    setting: Setting
+    dimensions: int
+    points: np.ndarray | None = None
+    error: float = np.nan  # in reconstructing the principal components
+    failure: str = ""
+
+
+def _each(**values: Iterable[Any]) -> list[Setting]:
+    return [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+
+
+def grid(learner: str, search: str, components: int) -> list[Setting]:
+    """The paper's grid, or the short one around the settings that won on its six tables."""
+    quick: dict[str, list[Setting]] = {
+        "isomap": _each(neighbours=[25], metric=["manhattan", "euclidean"]),
+        "lle": _each(neighbours=[50], regularisation=[1e-3, 1e-2]),
+        "spectral": _each(gamma=[0.1]) + _each(neighbours=[25]),
+        "autoencoder": [{}],
+        "tsne": _each(perplexity=[5, 10], exaggeration=[10]),
+        "umap": _each(neighbours=[5, 10], min_dist=[0.5]),
+    }
+    full: dict[str, list[Setting]] = {
+        "isomap": _each(neighbours=[5, 10, 15, 25], metric=["manhattan", "euclidean"]),
+        "lle": _each(neighbours=[10, 15, 25, 50], regularisation=[1e-4, 1e-3, 1e-2, None]),
+        "spectral": _each(neighbours=[5, 10, 15, 25]) + _each(gamma=[1e-4, 1e-3, 1e-2, 0.1, 1 / components]),
+        "autoencoder": [{}],
+        "tsne": _each(perplexity=[5, 10, 15, 25, 50], exaggeration=[5, 10, 25]),
+        "umap": _each(neighbours=[5, 10, 15, 25, 50], min_dist=[0.05, 0.1, 0.25, 0.5], learning_rate=[0.1, 1]),
+    }
+    return (quick if search == "quick" else full)[learner]
+
+
+def describe(setting: Setting) -> str:
+    def one(name: str, value: Any) -> str:
+        return "LTSA" if value is None else value if isinstance(value, str) else f"{name.replace('_', ' ')} {value:.3g}"
+
+    return ", ".join(one(name, value) for name, value in setting.items())
+
+
+def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
+    """Fit each trial, with its neighbourhoods shrunk to fit the table. A failure is recorded, and the rest go on."""
+
+    def fit(trial: Trial) -> Trial:
+        learn: Callable[..., np.ndarray] = getattr(learners, trial.learner)
+        try:
+            points = learn(space, trial.dimensions, **trial.setting)
+            return trial._replace(points=points, error=median_error(points, space.points))
+        except FAILURES as error:
+            return trial._replace(failure=str(error).partition("\n")[0] or type(error).__name__)
+
+    most = (len(space.points) - 1) // 3
+    limits = {"neighbours": most, "perplexity": most}
+    distinct: list[Trial] = []
+    for trial in trials:
+        setting = {name: min(value, limits[name]) if name in limits else value for name, value in trial.setting.items()}
+        if (fitting := Trial(trial.learner, setting, trial.dimensions)) not in distinct:
+            distinct.append(fitting)
+    slowest_first = sorted(distinct, key=lambda trial: trial.learner != "tsne")
+    threaded = workers.map("Learning manifolds", fit, [trial for trial in slowest_first if trial.learner != "umap"])
+    return threaded + replace(workers, threads=1).map("UMAP", fit, [t for t in distinct if t.learner == "umap"])
+
+
+def best_embeddings(
+    space: Space, names: Sequence[str], dimensions: int, search: str, workers: Workers
+) -> tuple[list[Trial], list[Trial]]:
+    """Each learner's best fit, or its failure, and every trial of the search."""
+    size, components = space.points.shape
+    trials = [Trial(name, setting, dimensions) for name in names for setting in grid(name, search, components)]
+    if search == "full" or size <= QUICK_SAMPLES:
+        tried = run(space, trials, workers)
+        return [_best(tried, name) for name in names], tried
+    some = np.sort(np.random.default_rng(space.seed).choice(size, QUICK_SAMPLES, replace=False))
+    tried = run(replace(space, points=space.points[some]), trials, workers)
+    fitted = run(space, [_best(tried, name) for name in names], workers)
+    return [_best(fitted, name) for name in names], tried
+
+
+def _best(trials: list[Trial], learner: str) -> Trial:
+    return min((trial for trial in trials if trial.learner == learner), key=lambda t: np.inf if t.failure else t.error)

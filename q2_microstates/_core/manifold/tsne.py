@@ -1,0 +1,85 @@
+"""t-SNE in any number of dimensions, with sparse affinities and exact repulsion.
+
+No library does this usably above three dimensions. The kernel is (1 + d²/ν) to the power −(ν + 1)/2, with
+ν = max(dimensions − 1, 1).
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy import uint64
+from scipy import sparse
+from scipy.special import entr, softmax
+
+from ..compiling import reordering_kernel
+from .graphs import Neighbours
+
+ITERATIONS, EXAGGERATED, LEARNING_RATE = 500, 250, 200
+
+
+def affinities(neighbours: Neighbours, perplexity: float) -> sparse.csr_matrix:
+    """Gaussian weights on three times as many neighbours as the perplexity, symmetric and summing to 1."""
+    nearest = neighbours.first(int(3 * perplexity))
+    squares = nearest.distances**2 - nearest.distances[:, :1] ** 2
+    squares /= squares[:, -1:].clip(1e-300)
+    log_precision = np.zeros((len(squares), 1))
+    for step in 16 / 2.0 ** np.arange(22):  # bisection
+        weights = softmax(-squares * np.exp(log_precision), axis=1)
+        log_precision += step * np.sign(entr(weights).sum(axis=1, keepdims=True) - np.log(perplexity))
+    graph = nearest.graph(weights)
+    return (graph + graph.T) / (2 * len(squares))
+
+
+def optimise(joint: sparse.csr_matrix, start: np.ndarray, exaggeration: float, check: Callable[[], None]) -> np.ndarray:
+    """Gradient descent with momentum and adaptive gains (van der Maaten and Hinton 2008)."""
+    axes = np.ascontiguousarray((start * 1e-4 / start[:, 0].std()).T, np.float32)
+    for factor, momentum, count in ((exaggeration, 0.5, EXAGGERATED), (1, 0.8, ITERATIONS - EXAGGERATED)):
+        weights, step, gains = (factor * joint.data).astype(np.float32), np.zeros_like(axes), np.ones_like(axes)
+        for _ in range(count):
+            check()
+            slope = gradient(axes, joint.indptr, joint.indices, weights)
+            gains = np.where(step * slope < 0, gains + 0.2, gains * 0.8).clip(0.01)
+            step = momentum * step - LEARNING_RATE * gains * slope
+            axes += step
+    return axes.T.astype(float, order="C")
+
+
+@reordering_kernel
+def gradient(axes: np.ndarray, starts: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Of the Kullback–Leibler divergence, at the (dimension, point) coordinates `axes`."""
+    dimensions, size = axes.shape
+    real = axes.dtype.type
+    freedom = max(dimensions - 1, 1)
+    least = real(1e-24 ** (2 / (freedom + 3)))  # keeps the powers clear of subnormal numbers, which are slow
+    attraction, repulsion = np.zeros_like(axes), np.empty_like(axes)
+    near, force, total = np.empty(size, axes.dtype), np.empty(size, axes.dtype), 0.0
+    for i in range(size):
+        for j in range(uint64(size)):
+            near[j] = freedom
+        for axis in range(dimensions):
+            own = axes[axis, i]
+            for j in range(uint64(size)):
+                near[j] += (own - axes[axis, j]) * (own - axes[axis, j])
+        for j in range(uint64(size)):
+            near[j] = max(real(freedom) / near[j], least)
+            force[j] = near[j] if freedom % 2 else np.sqrt(near[j])
+        for _ in range(freedom // 2):
+            for j in range(uint64(size)):
+                force[j] *= near[j]
+        force[i], row_total = 0, real(0)
+        for j in range(uint64(size)):
+            row_total += force[j]
+            force[j] *= near[j]
+        total += row_total
+        for axis in range(dimensions):
+            own, push, pull = axes[axis, i], real(0), real(0)
+            for j in range(uint64(size)):
+                push += force[j] * (own - axes[axis, j])
+            for entry in range(uint64(starts[i]), uint64(starts[i + 1])):
+                partner = uint64(partners[entry])
+                pull += weights[entry] * near[partner] * (own - axes[axis, partner])
+            attraction[axis, i], repulsion[axis, i] = pull, push
+    for axis in range(dimensions):
+        for i in range(size):
+            attraction[axis, i] = 2 * (freedom + 1) / freedom * (attraction[axis, i] - repulsion[axis, i] / total)
+    return attraction

@@ -1,0 +1,53 @@
+"""What the reports show of a map: its density, and the taxa of its dense regions."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..lineages import readable_name
+from ..profiles import Profiles
+from .pictures import Density, density
+
+LEADING_TAXA = 30  # the regions' taxa are picked from these
+REGION_TAXA, MOST_REGIONS = 10, 6
+
+
+class MapView(NamedTuple):
+    coordinates: pd.DataFrame
+    density: Density
+    regions: pd.Series  # sample -> its dense region's name, or blank
+    region_taxa: pd.DataFrame | None  # a row per region and taxon, with the quantiles of its share
+
+
+def view_map(coordinates: pd.DataFrame, taxa: pd.DataFrame | None) -> MapView:
+    coordinates = coordinates.dropna()
+    found = density(coordinates.to_numpy())
+    names = [f"region-{number}" if 0 < number <= MOST_REGIONS else None for number in found.regions]
+    regions = pd.Series(names, coordinates.index, object, "dense region")
+    if taxa is None:
+        return MapView(coordinates, found, regions, None)
+    inside = taxa.loc[regions.dropna().index]
+    leading = inside[inside.mean().nlargest(REGION_TAXA).index]
+    quantiles = leading.groupby(regions).quantile([0.05, 0.25, 0.5, 0.75, 0.95]).rename_axis(["region", "quantile"])
+    long = quantiles.reset_index().melt(["region", "quantile"], var_name="taxon")
+    table = long.pivot_table("value", ["region", "taxon"], "quantile", sort=False).rename(columns="{:.0%}".format)
+    return MapView(coordinates, found, regions, table.rename_axis(columns=None).reset_index())
+
+
+def leading_shares(profiles: Profiles, taxonomy: Mapping[str, str]) -> pd.DataFrame:
+    """The most abundant taxa's shares of each sample, under readable names."""
+    leading = np.argsort(-profiles.values.sum(axis=0), kind="stable")[:LEADING_TAXA]
+    return pd.DataFrame(
+        profiles.values[:, leading].toarray(), profiles.samples, named(profiles.features[leading], taxonomy)
+    )
+
+
+def named(features: Iterable[str], taxonomy: Mapping[str, str]) -> list[str]:
+    """Readable names for features, numbered where several have the same."""
+    names = pd.Series([readable_name(taxonomy.get(feature, feature)) for feature in features])
+    return [
+        f"{name} ({repeat + 1})" if repeat else name
+        for name, repeat in zip(names, names.groupby(names).cumcount(), strict=True)
+    ]

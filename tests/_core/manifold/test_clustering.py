@@ -1,0 +1,149 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn import cluster as stock
+from sklearn.datasets import make_blobs, make_moons
+from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
+from sklearn.neighbors import KNeighborsClassifier
+
+from q2_microstates._core.distances import point_distances
+from q2_microstates._core.manifold import validity
+from q2_microstates._core.manifold.clusterers import Family, Representation, cluster
+from q2_microstates._core.manifold.density import dbcv
+from q2_microstates._core.manifold.genera import genus_rule, genus_shares
+from q2_microstates._core.manifold.kmeans import kmeans
+from q2_microstates._core.manifold.survey import grade, survey
+from q2_microstates._core.workers import Workers
+
+RECORDED = json.loads((Path(__file__).parents[2] / "recorded" / "dbcv.json").read_text())
+
+
+def represent(points, as_matrix=False):
+    return Representation(
+        point_distances(points, "euclidean", Workers()), points.shape[1], None if as_matrix else points
+    )
+
+
+def labels_of(points, clusterer, parameter, variant, as_matrix=False):
+    return cluster(represent(points, as_matrix), Family(clusterer, parameter, [variant]), np.arange(len(points)), 0)[0]
+
+
+def dbcv_of(points, labels):
+    is_distinct = np.isin(np.arange(len(points)), np.unique(points, axis=0, return_index=True)[1])
+    return dbcv(represent(points).distances.steps, labels, points.shape[1], is_distinct)
+
+
+@pytest.mark.parametrize("case", RECORDED["cases"], ids=lambda case: f"{case['dbcv']:.2f}")
+def test_dbcv_equals_rs(case):
+    labels = np.array(case["labels"])
+    assert dbcv_of(np.array(case["points"]), labels) * (labels >= 0).mean() == pytest.approx(case["dbcv"], abs=1e-6)
+
+
+def test_dbcv_merges_coincident_points_and_is_undefined_for_a_lone_one():
+    points, labels = make_blobs(60, centers=2, random_state=0)
+    assert dbcv_of(np.r_[points, points], np.r_[labels, labels]) == pytest.approx(dbcv_of(points, labels))
+    assert np.isnan(dbcv_of(points, np.r_[2, labels[1:]]))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize(("samples", "size"), [(1, 5), (1, 20), (5, 10), (10, 25)])
+def test_hdbscan_equals_scikit_learns(seed, samples, size):
+    points, _ = make_blobs(300, 3, centers=5, cluster_std=[0.5, 1, 1, 1.5, 2], random_state=seed)
+    ours, theirs = labels_of(points, "hdbscan", samples, size), stock.HDBSCAN(size, samples + 1).fit_predict(points)
+    # Beyond one neighbour, edges tie, and their order moves a point here and there.
+    assert adjusted_rand_score(ours, theirs) >= (1 if samples == 1 else 0.95)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_kmeans_is_as_good_as_scikit_learns(seed):
+    points, _ = make_blobs(300, 4, centers=6, cluster_std=3, random_state=seed)
+    labels = kmeans(points, 5, 0)
+    cost = sum(((points[labels == label] - points[labels == label].mean(axis=0)) ** 2).sum() for label in range(5))
+    assert cost <= 1.01 * stock.KMeans(5, n_init=10, random_state=0).fit(points).inertia_
+
+
+def test_spectral_clustering_agrees_with_scikit_learns():
+    points, _ = make_blobs(300, 3, centers=4, cluster_std=2.5, random_state=1)
+    by_graph = stock.SpectralClustering(4, affinity="nearest_neighbors", n_neighbors=25, random_state=0).fit_predict(
+        points
+    )
+    assert adjusted_rand_score(labels_of(points, "spectral", 25, 4), by_graph) > 0.98
+    affinity = np.exp(-np.linalg.norm(points[:, None] - points, axis=2))
+    by_matrix = stock.SpectralClustering(4, affinity="precomputed", random_state=0).fit_predict(affinity)
+    assert adjusted_rand_score(labels_of(points, "spectral", 1, 4, as_matrix=True), by_matrix) > 0.98
+
+
+def test_spectral_clustering_finds_every_part_of_a_broken_graph():
+    points, truth = make_blobs(280, centers=100 * np.eye(7), random_state=0)
+    assert adjusted_rand_score(labels_of(points, "spectral", 15, 7), truth) == 1
+
+
+def test_davies_bouldin_equals_scikit_learns_and_uses_medoids_in_a_matrix():
+    points, labels = make_blobs(90, centers=4, random_state=0)
+    assert validity.davies_bouldin(represent(points), labels) == pytest.approx(davies_bouldin_score(points, labels))
+    line = represent(np.array([[0.0], [1], [5], [10], [11], [12]]), as_matrix=True)
+    assert validity.davies_bouldin(line, np.repeat([0, 1], 3).astype(np.int16)) == pytest.approx((5 / 3 + 2 / 3) / 10)
+
+
+@pytest.mark.parametrize(("as_matrix", "weights"), [(False, "distance"), (True, "uniform")])
+def test_the_vote_equals_scikit_learns(as_matrix, weights):
+    points, labels = make_blobs(120, centers=3, cluster_std=4, random_state=0)
+    ours = validity.vote(represent(points, as_matrix), labels, np.arange(80), np.arange(80, 120))[80:]
+    assert list(ours) == list(KNeighborsClassifier(weights=weights).fit(points[:80], labels[:80]).predict(points[80:]))
+
+
+def test_a_bisected_cloud_passes_only_the_papers_strength():
+    points = np.random.default_rng(0).normal(size=(600, 2))
+    cloud = represent(points)
+    assert validity.vote_strength(cloud, (points[:, 0] > 0).astype(np.int16), 0) > 0.8
+    assert validity.prediction_strength(cloud, lambda half: kmeans(points[half], 2, 0), 0) < 0.8
+    assert validity.prediction_strength(cloud, lambda half: np.zeros(len(half), int), 0) == 0
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [
+        ([41, 30, 29], "over 40% noise"),
+        ([0, 99, 1], "fewer than two"),
+        ([38, 20, 20, *[0] * 3, 22], 62),
+        ([0, 98, 100, 2], 198),
+    ],
+)
+def test_screening(sizes, expected):
+    screened = validity.screen(np.repeat(np.arange(len(sizes)) - 1, sizes))
+    assert screened.startswith(expected) if isinstance(expected, str) else (screened >= 0).sum() == expected
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, "supported"),
+        ({"dbcv": 0}, "partial"),
+        ({"prediction_strength": 0.8}, "partial"),
+        ({"davies_bouldin": 0.61}, "partial"),
+        ({"silhouette": 0.49, "prediction_strength": np.nan}, "none"),
+        ({"second_share": 0.049}, "none"),
+        ({"coverage": 0.9}, "excluded"),
+        ({"dbcv": np.nan}, "excluded"),
+    ],
+)
+def test_grades(change, expected):
+    scores = {"dbcv": 0.1, "prediction_strength": 0.81, "silhouette": 0.5, "davies_bouldin": 0.6}
+    assert grade(scores | {"second_share": 0.05, "coverage": 0.91} | change)["grade"] == expected
+
+
+def test_two_moons_have_density_support_alone():
+    points, truth = make_moons(400, noise=0.04, random_state=0)
+    graded = survey("moons", represent(points), None, 0, Workers(2))
+    right = [row for row, labels in graded if labels is not None and adjusted_rand_score(labels, truth) == 1]
+    assert {row["clusterer"] for row in right if row["support"] == "density"} == {"spectral", "hdbscan"}
+    assert len(graded) == 8 + 32 + 18
+
+
+def test_the_genus_rule():
+    lineages = ["g__Bacteroides; s__x", "f__P;g__Prevotella_9", "Prevotella", "g__Ruminococcus", "g__Ruminococcus_E"]
+    values = np.array([[0.3, 0, 0, 0.01, 0.5], [0.1, 0.03, 0.03, 0, 0], [0.1, 0, 0, 0.05, 0], [0.3, 0.3, 0, 0, 0]])
+    assert list(genus_rule(genus_shares(values, lineages))) == [0, 1, 2, -1]
+    assert genus_shares(values[:, 1:], lineages[1:]) is None
