@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from . import calibration, speed
+from . import calibration, manifolds, speed
 
 PARTS = {
     "libraries": speed.against_libraries,
@@ -14,12 +14,16 @@ PARTS = {
     "error-rate": calibration.error_rate,
     "power": calibration.power,
     "power-limits": calibration.power_limits,
+    "stock": manifolds.against_stock,
+    "papers-size": manifolds.papers_size,
+    "controls": manifolds.controls,
+    "manifold-verdicts": manifolds.verdicts,
 }
-SLOW = {"r", "error-rate", "power", "power-limits"}
+DEFAULT = ["libraries", "pam", "threads", "command", "memory", "verdict"]  # the others take many minutes each
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description="Run on an otherwise idle machine.")
-parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all but {', '.join(sorted(SLOW))}")
-chosen = parser.parse_args().parts or [name for name in PARTS if name not in SLOW]
+parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default {', '.join(DEFAULT)}")
+chosen = parser.parse_args().parts or DEFAULT
 if unknown := set(chosen) - set(PARTS):
     parser.error(f"unknown parts: {', '.join(unknown)}")
 

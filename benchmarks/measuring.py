@@ -78,6 +78,7 @@ def side_by_side(*clocks, rounds=3):
 class Usage(NamedTuple):
     seconds: float
     peak_gib: float
+    outputs: Path
 
 
 # A process inherits the peak of the one that forks it, so a small one starts the command and reports on it.
@@ -88,9 +89,10 @@ print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN
 
 
 def qiime(*arguments, **environment):
-    command = [Path(sys.executable).with_name("qiime"), *arguments, "--output-dir", scratch() / "out"]
+    outputs = scratch() / "out"
+    command = [Path(sys.executable).with_name("qiime"), *arguments, "--output-dir", outputs]
     spent, peak = python("-c", METER, *command, **environment).split()
-    return Usage(float(spent), int(peak) / (2**30 if sys.platform == "darwin" else 2**20))
+    return Usage(float(spent), int(peak) / (2**30 if sys.platform == "darwin" else 2**20), outputs)
 
 
 def python(*arguments, **environment):

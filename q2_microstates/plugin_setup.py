@@ -3,7 +3,7 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import artifacts, states
+from .registration import artifacts, manifolds, states
 from .registration.vocabulary import CITATIONS
 
 plugin = Plugin(
@@ -16,7 +16,8 @@ plugin = Plugin(
         "Finds whether microbiome samples fall into robust community states, such as enterotypes, vaginal community "
         "types or infant stages. Start with identify-states."
     ),
-    citations=[CITATIONS["garciajimenez2019"]],
+    citations=[CITATIONS["garciajimenez2019"], CITATIONS["bulygin2023"]],
 )
 artifacts.register(plugin)
 states.register(plugin)
+manifolds.register(plugin)

@@ -1,6 +1,7 @@
 """From QIIME 2's views to the core's."""
 
 import csv
+from typing import Any
 
 import biom
 import pandas as pd
@@ -10,9 +11,10 @@ from q2_types.feature_data import TSVTaxonomyFormat
 from qiime2.metadata.base import is_id_header
 
 from .._core.cohort import Cohort
-from .._core.profiles import Table, prepare
+from .._core.profiles import Profiles, Table, prepare
 from .._core.rescoring import Rescorer
 from .._core.results import Scores
+from .._core.settings import Preparation
 from .._core.wording import as_labels, looks_blank, some
 from .._core.workers import Workers
 
@@ -39,12 +41,26 @@ def read_taxonomy(taxonomy: TSVTaxonomyFormat | None) -> dict[str, str] | None:
     return lineages
 
 
+def read_profiles(table: biom.Table, taxonomy: dict[str, str] | None, level: int | None) -> Profiles:
+    read = read_table(table)
+    return prepare(read, read.taxa(taxonomy, level), Preparation(level))
+
+
 def read_column(column: qiime2.MetadataColumn, samples: pd.Index, ignore_missing_samples: bool) -> pd.Series:
-    values = column.to_series()
-    if len(missing := samples.difference(values.index)) and not ignore_missing_samples:
+    return align(column.to_series(), samples, "metadata", ignore_missing_samples)
+
+
+def align(values: pd.Series | pd.DataFrame, samples: pd.Index, source: str, ignore_missing_samples: bool) -> Any:
+    if len(missing := samples.difference(values.index)) and not (
+        ignore_missing_samples and len(missing) < len(samples)
+    ):
         raise ValueError(
-            f"The metadata lacks these samples: {some(missing, 10)}. "
-            "Add them, or set `ignore_missing_samples` to treat their values as blank."
+            f"These samples are missing from the {source}: {some(missing, 10)}. "
+            + (
+                "Add them, or set `ignore_missing_samples` to treat them as blank."
+                if len(missing) < len(samples)
+                else "That is all of them: check that the ids match."
+            )
         )
     return values.reindex(samples)
 

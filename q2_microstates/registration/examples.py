@@ -18,6 +18,12 @@ def _table(use: Usage) -> UsageVariable:
     return use.init_artifact("table", lambda: qiime2.Artifact.import_data("FeatureTable[Frequency]", _cohort().counts))
 
 
+def _taxonomy(use: Usage) -> UsageVariable:
+    return use.init_artifact(
+        "taxonomy", lambda: qiime2.Artifact.import_data("FeatureData[Taxonomy]", _cohort().lineages)
+    )
+
+
 def _column(use: Usage, name: str) -> UsageVariable:
     return use.get_metadata_column(
         name, name, use.init_metadata("metadata", lambda: qiime2.Metadata(_cohort().metadata))
@@ -55,10 +61,7 @@ def repeated_measures(use: Usage) -> None:
 
 
 def dominant_genera(use: Usage) -> None:
-    taxonomy = use.init_artifact(
-        "taxonomy", lambda: qiime2.Artifact.import_data("FeatureData[Taxonomy]", _cohort().lineages)
-    )
-    inputs = {"table": _table(use), "taxonomy": taxonomy, "level": 6, "taxa": "dominant"}
+    inputs = {"table": _table(use), "taxonomy": _taxonomy(use), "level": 6, "taxa": "dominant"}
     results = _run(use, "identify_states", _named("states", "scores", "model", "report"), **inputs)
     results.model.assert_has_line_matching("medoids.tsv", r";g__Genus\d+\t")
 
@@ -100,3 +103,36 @@ def report_with_metadata(use: Usage) -> None:
 def plot_curves(use: Usage) -> None:
     (curves,) = _run(use, "plot_scores", {"visualization": "curves"}, scores=_scored(use)["scores"])
     curves.assert_output_type("Visualization")
+
+
+def assess_genera(use: Usage) -> None:
+    outputs = _named("states", "scores", "embeddings", "report")
+    results = _run(use, "assess_structure", outputs, table=_table(use), taxonomy=_taxonomy(use), level=6)
+    _assert_states(results.states, "\tdiscrete\tgroup-3\t")
+
+
+def _structure(use: Usage) -> Any:
+    return _run(use, "score_structure", _named("states", "scores", "embeddings"), table=_table(use))
+
+
+def score_embeddings(use: Usage) -> None:
+    _structure(use).scores.assert_has_line_matching("partitions.tsv", "\tumap\thdbscan\t.*\tsupported\t")
+
+
+def report_embeddings(use: Usage) -> None:
+    states, scores, _ = _structure(use)
+    (report,) = _run(use, "report_structure", {"visualization": "report"}, states=states, scores=scores)
+    report.assert_output_type("Visualization")
+
+
+def embed_samples(use: Usage) -> None:
+    (embedding,) = _run(use, "embed", _named("embedding"), table=_table(use), method="isomap")
+    embedding.assert_has_line_matching("ordination.txt", "Site\t180\t3")
+
+
+def map_by_metadata(use: Usage) -> None:
+    table = _table(use)
+    (embedding,) = _run(use, "embed", _named("embedding"), table=table, method="tsne", dimensions=2)
+    inputs = {"embedding": embedding, "table": table, "metadata": _column(use, "planted")}
+    (maps,) = _run(use, "plot_embedding", {"visualization": "maps"}, **inputs)
+    maps.assert_output_type("Visualization")

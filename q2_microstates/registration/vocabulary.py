@@ -7,12 +7,14 @@ from typing import Any
 from q2_types.distance_matrix import DistanceMatrix
 from q2_types.feature_data import FeatureData, Taxonomy
 from q2_types.feature_table import FeatureTable, Frequency, RelativeFrequency
+from q2_types.ordination import PCoAResults
 from q2_types.sample_data import SampleData
 from qiime2.plugin import (
     Bool,
     Categorical,
     Choices,
     Citations,
+    Collection,
     Float,
     Int,
     List,
@@ -24,6 +26,7 @@ from qiime2.plugin import (
     Visualization,
 )
 
+from .._core.manifold.findings import LEARNERS, SEARCHES
 from .._core.settings import ALGORITHMS, METRICS, MIN_SUBJECTS, TAXA
 from ..types.model import MicrostateModel
 from ..types.scores import MicrostateScores
@@ -47,6 +50,11 @@ RESULTS = {
     ),
     "scores": (MicrostateScores, "Every partition, with its silhouette, prediction strength and Jaccard stability."),
     "model": (MicrostateModel, "The states' medoid and mean profiles, and how the table was prepared."),
+    "embedding": (PCoAResults, "The samples' coordinates, which Emperor can show."),
+    "embeddings": (
+        Collection[PCoAResults],
+        "Each learner's best embedding in the intrinsic dimension, and the two maps. Emperor can show any of them.",
+    ),
     "report": (Visualization, "The answer and its evidence."),
 }
 
@@ -112,27 +120,43 @@ PARAMETERS = {
         "Where no partition reaches the thresholds, return the groups that density valleys part, if there are any. "
         "Turn it off for the published 2019 rule alone.",
     ),
-    "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a second map of the samples by."),
+    "method": (Str % Choices(LEARNERS), "The manifold learner. spectral is the Laplacian eigenmap."),
+    "dimensions": (
+        Int % Range(2, None) | Str % Choices("intrinsic"),
+        "2 for a figure, 3 for Emperor, or 'intrinsic' for as many as the table is estimated to have.",
+    ),
+    "search": (
+        Str % Choices(SEARCHES),
+        "How to choose each learner's settings. quick tries a short grid, on at most 2,000 of the samples. full tries "
+        "the paper's whole grid on all of them, and takes several times as long.",
+    ),
+    "check_dominance": (
+        Bool,
+        "Repeat the analysis without the samples in which one taxon holds 70% or more. It doubles the time.",
+    ),
+    "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a further map of the samples by."),
     "ignore_missing_samples": (Bool, "Treat samples that the metadata lacks as blank, instead of stopping."),
     "random_seed": (Int % Range(0, None), "The same seed gives the same resamples, and so the same result."),
     "n_jobs": (Threads, "How many threads to use, or 'auto' for every core. The result is the same for any number."),
 }
 
 
-def signature(function: Callable[..., Any], *outputs: str, **own_help: str) -> dict[str, Any]:
-    """The arguments that register `function`, from the names in its signature. `own_help` replaces shared help."""
+def signature(function: Callable[..., Any], *outputs: str, **own: str | tuple[Any, str]) -> dict[str, Any]:
+    """The arguments that register `function`, from the names in its signature. `own` replaces help, or both."""
     names = inspect.signature(function).parameters
     inputs, parameters = [name for name in names if name in RESULTS], [name for name in names if name in PARAMETERS]
-    help_ = {name: text for name, (_, text) in (RESULTS | PARAMETERS).items()} | own_help
+    known = RESULTS | PARAMETERS
+    known |= {name: (known[name][0], each) if isinstance(each, str) else each for name, each in own.items()}
+    help_ = {name: text for name, (_, text) in known.items()}
     arguments = {
         "function": function,
-        "inputs": {name: RESULTS[name][0] for name in inputs},
+        "inputs": {name: known[name][0] for name in inputs},
         "input_descriptions": {name: help_[name] for name in inputs},
         "parameters": {name: PARAMETERS[name][0] for name in parameters},
         "parameter_descriptions": {name: help_[name] for name in parameters},
     }
     if outputs:
-        arguments["outputs"] = [(name, RESULTS[name][0]) for name in outputs]
+        arguments["outputs"] = [(name, known[name][0]) for name in outputs]
         arguments["output_descriptions"] = {name: help_[name] for name in outputs}
     return arguments
 

@@ -21,17 +21,21 @@ def add_map(page: Page, name: str, coordinates: pd.DataFrame, axis_labels: Seque
     page.add_figure(name, lambda: _draw(coordinates, axis_labels, values), data)
 
 
+def dot_style(count: int, scale: float = 1) -> dict[str, Any]:
+    size = scale * min(36, max(4, 500 / count**0.5))
+    return {"s": size, "alpha": 0.8, "linewidths": 0, "rasterized": count >= RASTER_FROM}
+
+
 def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series) -> Figure:
     figure = Figure((6.4, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
     axes.set_aspect("equal", adjustable="datalim")
-    size = min(36, max(4, 500 / len(values) ** 0.5))
-    title, is_blank = fitted(str(values.name)), values.isna()
+    title, is_blank, shared = fitted(str(values.name)), values.isna(), dot_style(len(values))
 
     def dots(is_shown: pd.Series, **style: Any) -> PathCollection:
         x, y = coordinates[is_shown].to_numpy().T
-        return axes.scatter(x, y, size, alpha=0.8, linewidths=0, rasterized=len(values) >= RASTER_FROM, **style)
+        return axes.scatter(x, y, **shared, **style)
 
     blank = dots(is_blank, color=BLANK)
     entries = []
@@ -50,6 +54,6 @@ def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Seri
     if is_blank.any():
         entries.append((blank, f"blank ({is_blank.sum():,})"))
     if entries:
-        legend = {"title": title, "alignment": "left", "markerscale": (40 / size) ** 0.5}
+        legend = {"title": title, "alignment": "left", "markerscale": (40 / shared["s"]) ** 0.5}
         figure.legend(*zip(*entries, strict=True), loc="outside right upper", **legend)
     return figure

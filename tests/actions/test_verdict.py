@@ -72,7 +72,7 @@ def test_few_subjects_work_by_sample_and_are_named(run, read, found, table, coho
 
 def test_subjects_that_are_missing_are_refused_unless_ignored_and_counted(run, read, table, cohort):
     subjects = column(cohort.metadata.subject.iloc[3:])
-    with pytest.raises(ValueError, match=r"lacks these samples: 'simulated-001-01'.*ignore_missing_samples"):
+    with pytest.raises(ValueError, match=r"missing from the metadata: 'simulated-001-01'.*ignore_missing_samples"):
         run("identify_states", table, subjects=subjects)
     result = run("identify_states", table, subjects=subjects, ignore_missing_samples=True, **QUICK)
     assert result.states.view(pd.DataFrame).state.notna().all()

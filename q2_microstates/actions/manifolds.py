@@ -1,0 +1,130 @@
+"""assess-structure with its two steps, embed and plot-embedding."""
+
+from pathlib import Path
+
+import biom
+import pandas as pd
+import qiime2
+import skbio
+from q2_types.feature_data import TSVTaxonomyFormat
+
+from .._core.manifold.findings import Options, Structure
+from .._core.results import States
+from .._core.wording import some
+from .progress import working
+
+
+def assess_structure(  # type: ignore[no-untyped-def]  # older QIIME 2 releases refuse annotations on a pipeline
+    ctx,
+    table,
+    taxonomy=None,
+    subjects=None,
+    level=Options.level,
+    search=Options.search,
+    check_dominance=Options.check_dominance,
+    ignore_missing_samples=False,
+    random_seed=Options.random_seed,
+    n_jobs=1,
+):
+    states, scores, embeddings = ctx.get_action("microstates", "score_structure")(
+        table,
+        taxonomy,
+        subjects=subjects,
+        level=level,
+        search=search,
+        check_dominance=check_dominance,
+        ignore_missing_samples=ignore_missing_samples,
+        random_seed=random_seed,
+        n_jobs=n_jobs,
+    )
+    (report,) = ctx.get_action("microstates", "report_structure")(states, scores)
+    return states, scores, embeddings, report
+
+
+def score_structure(
+    table: biom.Table,
+    taxonomy: TSVTaxonomyFormat = None,
+    subjects: qiime2.MetadataColumn = None,
+    level: int | None = Options.level,
+    search: str = Options.search,
+    check_dominance: bool = Options.check_dominance,
+    ignore_missing_samples: bool = False,
+    random_seed: int = Options.random_seed,
+    n_jobs: int = 1,
+) -> (States, Structure, skbio.OrdinationResults):  # type: ignore[syntax]  # QIIME 2 wants a plain tuple
+    from .._core.manifold.assessment import assess
+    from .inputs import read_profiles, read_subjects, read_taxonomy
+
+    lineages, options = read_taxonomy(taxonomy), Options(level, search, check_dominance, random_seed)
+    profiles = read_profiles(table, lineages, level)
+    who = read_subjects(subjects, profiles.samples, ignore_missing_samples)
+    with working(n_jobs) as workers:
+        states, structure, embeddings = assess(profiles, lineages or {}, who, options, workers)
+    return states, structure, {name: _ordination(name, points) for name, points in embeddings.items()}
+
+
+def embed(
+    table: biom.Table,
+    method: str,
+    taxonomy: TSVTaxonomyFormat = None,
+    dimensions: int | str = 3,
+    level: int | None = Options.level,
+    search: str = Options.search,
+    random_seed: int = Options.random_seed,
+    n_jobs: int = 1,
+) -> skbio.OrdinationResults:
+    from .._core.manifold import assessment
+    from .inputs import read_profiles, read_taxonomy
+
+    profiles = read_profiles(table, read_taxonomy(taxonomy), level)
+    if profiles.excluded:
+        raise ValueError(
+            f"These samples have no reads, and so no place in an embedding: {some(profiles.excluded)}. "
+            "Remove them with `qiime feature-table filter-samples --p-min-frequency 1`."
+        )
+    count, options = (
+        None if isinstance(dimensions, str) else dimensions,
+        Options(level, search, random_seed=random_seed),
+    )
+    with working(n_jobs) as workers:
+        return _ordination(method, assessment.embed(profiles, method, count, options, workers))
+
+
+def report_structure(output_dir: str, states: States, scores: Structure) -> None:
+    from ..reports.structure import write_structure_report
+
+    if set(states.table.index) != {*scores.taxa.index, *scores.excluded}:
+        raise ValueError("These states and scores hold different samples. Give the states and scores of one run.")
+    write_structure_report(Path(output_dir), states.table, scores)
+
+
+def plot_embedding(
+    output_dir: str,
+    embedding: skbio.OrdinationResults,
+    states: States = None,  # type: ignore[assignment]  # QIIME 2 wants the plain view type
+    table: biom.Table = None,
+    taxonomy: TSVTaxonomyFormat = None,
+    metadata: qiime2.MetadataColumn = None,
+    level: int | None = Options.level,
+    ignore_missing_samples: bool = False,
+) -> None:
+    from .._core.manifold.views import leading_shares
+    from ..reports.embedding import write_embedding_report
+    from .inputs import align, read_column, read_profiles, read_taxonomy
+
+    points = embedding.samples.rename_axis("sample-id")
+    if min(points.shape) < 2 or points.isna().any(axis=None):
+        raise ValueError("A map needs two axes and two samples, without blanks. Give another embedding.")
+    columns = [] if states is None else [align(states.table["state"], points.index, "states", ignore_missing_samples)]
+    columns += [] if metadata is None else [read_column(metadata, points.index, ignore_missing_samples)]
+    shares, lineages = None, read_taxonomy(taxonomy)
+    if table is not None:
+        shares = leading_shares(read_profiles(table, lineages, level), lineages or {})
+        shares = align(shares, points.index, "table", ignore_missing_samples)
+    write_embedding_report(Path(output_dir), points, columns, shares)
+
+
+def _ordination(name: str, points: pd.DataFrame) -> skbio.OrdinationResults:
+    """Emperor needs a variance for each axis, which has no meaning in an embedding."""
+    zeros = pd.Series(0.0, points.columns)
+    return skbio.OrdinationResults(name, name, zeros, points, proportion_explained=zeros)
