@@ -8,7 +8,7 @@ import numba.core.caching
 import pandas as pd
 import qiime2
 
-from q2_microstates._core.compiling import kernel
+from q2_microstates._core.compiling import import_compiled, kernel
 
 
 def qiime(*arguments):
@@ -29,6 +29,21 @@ def test_bad_input_gives_the_cause_and_the_remedy(table, tmp_path):
     done = qiime("identify-states", "--i-table", path, "--p-level", "6", "--output-dir", tmp_path / "out")
     assert done.returncode == 1
     assert "Give a `taxonomy`" in " ".join(done.stderr.split())
+
+
+def test_a_library_that_caches_imports_where_only_scratch_is_writable(monkeypatch, tmp_path):
+    (tmp_path / "caching_library.py").write_text("import numba\n@numba.njit(cache=True)\ndef one(): return 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    ensure = numba.core.caching._CacheLocator.ensure_cache_path
+
+    def scratch_only(locator):
+        if not numba.config.CACHE_DIR:
+            raise PermissionError
+        ensure(locator)
+
+    monkeypatch.setattr(numba.core.caching._CacheLocator, "ensure_cache_path", scratch_only)
+    assert import_compiled("caching_library").one() == 1
 
 
 def test_kernels_run_where_nothing_is_writable(monkeypatch):

@@ -1,7 +1,12 @@
 """How every hot loop is compiled."""
 
+import atexit
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
+from shutil import rmtree
+from tempfile import mkdtemp
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -18,6 +23,16 @@ def kernel(function: Function, fastmath: bool = False) -> Function:
     with suppress(RuntimeError):  # neither the install nor the home is writable, as in containers: compile each time
         compiled.enable_caching()
     return cast(Function, compiled)
+
+
+def import_compiled(name: str) -> ModuleType:
+    """Import a library whose kernels must be cached, also where neither the install nor the home is writable."""
+    try:
+        return import_module(name)
+    except RuntimeError:
+        numba.config.CACHE_DIR = mkdtemp()  # type: ignore[attr-defined]
+        atexit.register(rmtree, numba.config.CACHE_DIR, ignore_errors=True)  # type: ignore[attr-defined]
+        return import_module(name)
 
 
 def reordering_kernel(function: Function) -> Function:

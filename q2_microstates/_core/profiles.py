@@ -1,7 +1,7 @@
 """From a feature table to the profiles that are compared. Everything stays sparse."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -72,6 +72,12 @@ class Profiles:
     @cached_property
     def totals(self) -> np.ndarray:
         return np.asarray(self.values.sum(axis=1))
+
+    def without(self, samples: tuple[str, ...], reason: str) -> "Profiles":
+        kept, excluded = ~self.samples.isin(samples), self.excluded | dict.fromkeys(samples, reason)
+        return replace(
+            self, values=self.values[kept], samples=self.samples[kept], excluded=excluded, depths=self.depths[kept]
+        )
 
     @property
     def have_equal_totals(self) -> bool:

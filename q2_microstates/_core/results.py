@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .settings import Grid, Preparation, Rule, works_by_subject
+from .settings import Grid, Preparation, Rule
 
 SCORES = ("silhouette", "prediction_strength", "jaccard")
 PARTITION_KEY = {"algorithm": str, "metric": str, "k": int}
@@ -55,6 +55,10 @@ def states_table(
     return table.assign(**{"state-verdict": verdict})
 
 
+def labels_fingerprint(states: pd.DataFrame) -> str:
+    return hashlib.sha256(states[["state", "state-group"]].sort_index().to_csv().encode()).hexdigest()
+
+
 @dataclass(frozen=True)
 class Scores:
     """Every partition of a grid with its scores, and what it takes to measure the same distances again."""
@@ -68,10 +72,6 @@ class Scores:
     preparation: Preparation | None = None  # None for a supplied distance matrix
     taxa: pd.Series | None = None  # feature id -> taxon, where the table was collapsed
     subjects: pd.Series | None = None  # sample id -> subject, which may be blank
-
-    @property
-    def is_by_subject(self) -> bool:
-        return works_by_subject(self.subjects)
 
     @property
     def ks(self) -> np.ndarray:
@@ -159,6 +159,22 @@ class Finding:
     metric: str
     jaccards: dict[str, float]
     borders: tuple[Border, ...]
+
+
+@dataclass(frozen=True)
+class Caveats:
+    """What a reader should know before trusting states."""
+
+    subjects: int  # 0 where none were given
+    is_by_subject: bool
+    blank_subjects: int  # samples
+    owned: dict[str, tuple[str, float]]  # state -> the subject that it nearly is, and that one's share
+    depth_bound: dict[str, tuple[float, float]]  # state -> the median reads inside and outside
+    unassigned: tuple[str, ...]  # states led by unassigned reads
+
+    @property
+    def units(self) -> str:
+        return "subjects" if self.is_by_subject else "samples"
 
 
 @dataclass(frozen=True)

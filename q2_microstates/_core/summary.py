@@ -6,15 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .confounders import Depth, Owner, depth_bound_states, owned_states
-from .lineages import UNASSIGNED, readable_name, refuse_unrelated
+from .confounders import find_caveats, leading_taxa
+from .lineages import refuse_unrelated
 from .ordination import principal_coordinates
 from .rescoring import Rescorer
-from .results import Scores, States
+from .results import Caveats, Scores, States
 from .scoring import silhouettes
 from .wording import natural_order, some
-
-LEADING_TAXA = 3
 
 
 @dataclass(frozen=True)
@@ -27,8 +25,7 @@ class Summary:
     per_state: pd.DataFrame  # samples, share, subjects, silhouette and jaccard, where known
     leading_taxa: dict[str, list[tuple[str, float]]]  # state -> names, and their mean shares of a sample
     features: int | None
-    owned: dict[str, Owner]
-    depth_bound: dict[str, Depth]
+    caveats: Caveats
 
     @property
     def groups(self) -> dict[str, dict[str, int]]:
@@ -39,10 +36,6 @@ class Summary:
     @property
     def lumping_states(self) -> list[str]:
         return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
-
-    @property
-    def led_by_unassigned(self) -> list[str]:
-        return [state for state, taxa in self.leading_taxa.items() if taxa[0][0] == UNASSIGNED]
 
 
 def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | None) -> Summary:
@@ -66,11 +59,6 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
     if states.finding:
         per_state["jaccard"] = pd.Series(states.finding.jaccards)
 
-    leading: dict[str, list[tuple[str, float]]] = {}
-    for label, state in enumerate(names if profiles else []):
-        assert profiles is not None
-        shares = pd.Series(profiles.values[labels == label].mean(axis=0), profiles.features).nlargest(LEADING_TAXA)
-        leading[state] = [(_taxon_name(str(f), taxonomy), share) for f, share in shares[shares > 0].items()]
     return Summary(
         states,
         scores,
@@ -78,15 +66,10 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
         pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), ["PCo1", "PCo2"]),
         ordination.explained,
         per_state,
-        leading,
+        leading_taxa(assigned, profiles, taxonomy or {}),
         len(profiles.features) if profiles else None,
-        {} if scores.subjects is None else owned_states(assigned, scores.subjects),
-        depth_bound_states(assigned, pd.Series(profiles.depths, samples)) if profiles else {},
+        find_caveats(assigned, scores.subjects, profiles, taxonomy or {}),
     )
-
-
-def _taxon_name(feature: str, taxonomy: Mapping[str, str] | None) -> str:
-    return readable_name((taxonomy or {}).get(feature, feature))
 
 
 def _map_metric(states: States, scores: Scores) -> str:

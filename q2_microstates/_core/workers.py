@@ -1,7 +1,7 @@
 """Threads for the kernels, which release the GIL."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
 from threading import Event
 from typing import TypeVar
@@ -18,18 +18,19 @@ class Workers:
 
     def map(self, stage: str, function: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Result]:
         """The tasks' results, in order. Ctrl-C waits for those that have begun, so a long one calls `check`."""
-        tasks, results = list(tasks), []
+        tasks = list(tasks)
         with ThreadPoolExecutor(self.threads) as pool:
             try:
-                for result in (pool.map if self.threads > 1 else map)(function, tasks):
-                    results.append(result)
+                futures = [pool.submit(function, task) for task in tasks]
+                for done, future in enumerate(as_completed(futures), start=1):
+                    future.result()
                     if self.on_progress:
-                        self.on_progress(stage, len(results) / len(tasks))
+                        self.on_progress(stage, done / len(tasks))
             except BaseException:
                 self.stopping.set()
                 pool.shutdown(cancel_futures=True)
                 raise
-        return results
+        return [future.result() for future in futures]
 
     def check(self) -> None:
         if self.stopping.is_set():

@@ -9,8 +9,7 @@ import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 
 from .._core.manifold.findings import Options, Structure
-from .._core.results import States
-from .._core.wording import some
+from .._core.results import States, labels_fingerprint
 from .progress import working
 
 
@@ -77,11 +76,6 @@ def embed(
     from .inputs import read_profiles, read_taxonomy
 
     profiles = read_profiles(table, read_taxonomy(taxonomy), level)
-    if profiles.excluded:
-        raise ValueError(
-            f"These samples have no reads, and so no place in an embedding: {some(profiles.excluded)}. "
-            "Remove them with `qiime feature-table filter-samples --p-min-frequency 1`."
-        )
     count, options = (
         None if isinstance(dimensions, str) else dimensions,
         Options(level, search, random_seed=random_seed),
@@ -93,8 +87,8 @@ def embed(
 def report_structure(output_dir: str, states: States, scores: Structure) -> None:
     from ..reports.structure import write_structure_report
 
-    if set(states.table.index) != {*scores.taxa.index, *scores.excluded}:
-        raise ValueError("These states and scores hold different samples. Give the states and scores of one run.")
+    if labels_fingerprint(states.table) != scores.labels:
+        raise ValueError("These states do not come from these scores. Give the states and scores of one run.")
     write_structure_report(Path(output_dir), states.table, scores)
 
 
@@ -119,7 +113,8 @@ def plot_embedding(
     columns += [] if metadata is None else [read_column(metadata, points.index, ignore_missing_samples)]
     shares, lineages = None, read_taxonomy(taxonomy)
     if table is not None:
-        shares = leading_shares(read_profiles(table, lineages, level), lineages or {})
+        profiles = read_profiles(table, lineages, level)
+        shares = leading_shares(profiles, lineages or {}).reindex([*profiles.samples, *profiles.excluded])
         shares = align(shares, points.index, "table", ignore_missing_samples)
     write_embedding_report(Path(output_dir), points, columns, shares)
 

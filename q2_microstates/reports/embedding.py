@@ -28,12 +28,11 @@ def write_embedding_report(
 
 def add_map_figures(page: Page, name: str, view: MapView, colouring: pd.DataFrame | None) -> None:
     page.add_figure(f"{name}-density", lambda: _density(view), view.coordinates.join(view.regions))
-    if colouring is not None:
+    if colouring is not None and (table := view.region_taxa) is not None:
         shares = colouring.reindex(view.coordinates.index)
         page.add_figure(
             f"{name}-taxa", lambda: _by_taxa(view.coordinates, shares), pd.concat([view.coordinates, shares], axis=1)
         )
-    if (table := view.region_taxa) is not None:
         page.add_figure(f"{name}-regions", lambda: _regions(table), table)
 
 

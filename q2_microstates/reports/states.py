@@ -18,7 +18,7 @@ from .style import colour
 def write_states_report(folder: Path, summary: Summary, column: pd.Series | None) -> None:
     page, scores, decision = Page(folder), summary.scores, summary.states.decision
     finding = summary.states.finding
-    units = "subjects" if scores.is_by_subject else "samples"
+    units = summary.caveats.units
     add_curves(page, scores, decision.rule if decision else Rule(), decision)
     axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(summary.explained, start=1)]
     add_map(page, "pcoa", summary.coordinates, axis_labels, summary.states.table["state"])

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from .._core.manifold.findings import ALL, DOMINATED, GRADES, THRESHOLDS, Structure
+from .._core.manifold.findings import ALL, DOMINATED, GRADES, LEARNERS, THRESHOLDS, Structure
 from .._core.manifold.views import view_map
-from .._core.settings import MIN_SUBJECTS
 from .._core.wording import LABELS, natural_order
 from . import structure_figures as figures
 from .densities import add_densities
@@ -22,7 +21,7 @@ def write_structure_report(folder: Path, states: pd.DataFrame, structure: Struct
     page, partitions, pictures = Page(folder), structure.partitions, structure.pictures
     taxa = structure.taxa
     colours = {state: colour(rank) for rank, state in enumerate(natural_order(states.state.dropna()))}
-    units = "subjects" if structure.subjects >= MIN_SUBJECTS else "samples"
+    units = structure.caveats.units
 
     figures.add_components(page, structure)
     figures.add_quality(page, structure.quality)
@@ -47,7 +46,7 @@ def write_structure_report(folder: Path, states: pd.DataFrame, structure: Struct
     page.add_table("samples", states)
 
     passing = partitions[(partitions.samples == ALL) & partitions.grade.isin(GRADES[:2])]
-    ranked = passing.sort_values(["grade", "entropy"], ascending=False, kind="stable")
+    ranked = passing.sort_values("entropy", ascending=False, kind="stable")
     page.write(
         "structure.html",
         structure=structure,
@@ -60,6 +59,7 @@ def write_structure_report(folder: Path, states: pd.DataFrame, structure: Struct
         passing=ranked.drop_duplicates(["representation", "clusterer", "k"]),
         own=partitions[partitions.samples == ALL],
         views=views,
+        learners=[name for name in LEARNERS if name in set(partitions.representation)],
         limits=THRESHOLDS,
         dominated_from=DOMINATED,
     )

@@ -1,6 +1,5 @@
 """SampleData[StateAssignment]: each sample's state, as a QIIME 2 metadata file, and how the states were chosen."""
 
-import hashlib
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from q2_types.sample_data import SampleData
 from qiime2.metadata import MetadataFileError
 from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
 
-from .._core.results import STATE_COLUMNS, VERDICTS, States
+from .._core.results import STATE_COLUMNS, VERDICTS, States, labels_fingerprint
 from .._core.wording import as_labels, looks_blank, some
 from .files import MicrostateRecordFormat, read_record, revive, write_record
 
@@ -53,7 +52,10 @@ def write_states(states: States) -> MicrostateAssignmentDirectoryFormat:
         table = _standardise(states.table)
         qiime2.Metadata(table).save(str(stored.path / "states.tsv"))
     write_record(
-        stored.path / "decision.json", decision=states.decision, finding=states.finding, labels=_fingerprint(table)
+        stored.path / "decision.json",
+        decision=states.decision,
+        finding=states.finding,
+        labels=labels_fingerprint(table),
     )
     return stored
 
@@ -132,13 +134,9 @@ def _with_record(table: pd.DataFrame, folder: Path) -> States:
         return States(table)
     record = read_record(path)
     # Labels that were edited after an export are no longer those that the record describes.
-    is_unedited = record.pop("labels", None) == _fingerprint(table)
+    is_unedited = record.pop("labels", None) == labels_fingerprint(table)
     states = revive(record, path, States, table=table)
     return states if is_unedited else States(table)
-
-
-def _fingerprint(table: pd.DataFrame) -> str:
-    return hashlib.sha256(table[["state", "state-group"]].sort_index().to_csv().encode()).hexdigest()
 
 
 TRANSFORMERS = [

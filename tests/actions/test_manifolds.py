@@ -120,8 +120,10 @@ def test_a_map_is_coloured_by_states_taxa_and_metadata(run, read, assessed, awkw
     assert read(run("plot_embedding", embedding).visualization).headline == report.headline
 
 
-def test_bad_input_is_refused(run, awkward, cohort):
-    with pytest.raises(ValueError, match="no reads, and so no place in an embedding: 'NA'"):
+def test_bad_input_is_refused(run, awkward, cohort, assessed, found):
+    with pytest.raises(ValueError, match="do not come from these scores"):
+        run("report_structure", found.states, assessed.scores)
+    with pytest.raises(ValueError, match="no place in an embedding: 'NA'"):
         run("embed", table_artifact(awkward), "isomap")
     with pytest.raises(ValueError, match=r"found 19 distinct profiles.*at least 20"):
         run("assess_structure", table_artifact(cohort.counts.iloc[:19]))

@@ -77,11 +77,10 @@ def _representations(
     for name, metric in (("manhattan", "cityblock"), ("euclidean", "euclidean")):
         yield name, everyone, Representation(point_distances(cloud.values, metric, workers), taxa)
     if cloud.values.min() >= 0:  # the paper's positive controls are signed
-        members = np.flatnonzero(cloud.values.any(axis=1))
-        rows = scale_rows(sparse.csr_array(cloud.values[members]))
-        profiles = Profiles(rows, pd.Index(members), cloud.taxa, cloud.taxa[:0], {}, np.ones(len(members)))
+        rows = scale_rows(sparse.csr_array(cloud.values))
+        profiles = Profiles(rows, pd.Index(everyone), cloud.taxa, cloud.taxa[:0], {}, np.ones(len(everyone)))
         for name in ("braycurtis", "rjsd"):
-            yield name, members, Representation(next(distance_matrices(profiles, [name], workers))[1], taxa)
+            yield name, everyone, Representation(next(distance_matrices(profiles, [name], workers))[1], taxa)
 
 
 def quality_table(cloud: Cloud, analysed: Analysed, workers: Workers) -> pd.DataFrame:
@@ -96,7 +95,10 @@ def quality_table(cloud: Cloud, analysed: Analysed, workers: Workers) -> pd.Data
         return {prefix + name: value for name, value in zip(("error", "q_local", "q_global"), found, strict=True)}
 
     def row(fit: Trial) -> dict[str, Any]:
-        known: dict[str, Any] = {"learner": fit.learner, "setting": fit.failure or describe(fit.setting)}
+        known: dict[str, Any] = {
+            "learner": fit.learner,
+            "setting": f"failed: {fit.failure}" if fit.failure else describe(fit.setting),
+        }
         if fit.points is None:
             return known
         everyone = np.arange(len(values))

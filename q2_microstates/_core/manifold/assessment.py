@@ -7,16 +7,17 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ..cohort import Cohort
+from ..confounders import find_caveats
 from ..grouping import largest_first, search
 from ..memory import require_room
 from ..profiles import Profiles
 from ..resampling import subject_numbers
-from ..results import Border, States, states_table
+from ..results import Border, States, labels_fingerprint, states_table
 from ..scoring import silhouettes
 from ..settings import Grid, Rule
 from ..valleys import Landscape
 from ..verdict import judge_outside
-from ..wording import LABELS
+from ..wording import LABELS, some
 from ..workers import Workers
 from . import pictures
 from .analysis import Analysed, Partition, analyse, quality_table
@@ -38,6 +39,7 @@ def assess(
     require_room(len(profiles.samples), workers.threads, for_manifolds=True)
     with threadpool_limits(1):  # the workers are the threads, and results must not depend on their number
         cloud = Cloud.of(profiles)
+        profiles = profiles.without(cloud.emptied, "no reads among the taxa that were kept")
         genera = genus_shares(cloud.values, [taxonomy.get(taxon, taxon) for taxon in cloud.taxa])
         main = analyse(cloud, genera, options.search, options.random_seed, workers)
         is_kept = cloud.values.max(axis=1) < DOMINATED
@@ -58,9 +60,8 @@ def assess(
         for samples, analysed in ((ALL, main), (UNDOMINATED, check))
         for partition in (analysed.partitions if analysed else [])
     ]
-    trials = [
-        (t.learner, describe(t.setting), t.error, t.failure) for t in (*main.trials, *(m for m in maps if m.failure))
-    ]
+    failed = [fit for fit in (*maps, *(check.fits if check else [])) if fit.failure]
+    trials = [(each.learner, describe(each.setting), each.error, each.failure) for each in (*main.trials, *failed)]
     loadings = cloud.loadings.nlargest(10)
     structure = Structure(
         partitions=pd.DataFrame(rows, columns=list(PARTITION_COLUMNS)),
@@ -79,7 +80,8 @@ def assess(
         best=best,
         shown={kind: row for kind, row in shown.items() if row is not None},
         borders=borders,
-        subjects=0 if subjects is None else subjects.nunique(),
+        caveats=find_caveats(states.state, subjects, profiles, taxonomy),
+        labels=labels_fingerprint(states),
         excluded=profiles.excluded,
     )
     fitted = {fit.learner: fit.points for fit in main.fits} | {f"{fit.learner}-map": fit.points for fit in maps}
@@ -92,6 +94,11 @@ def embed(profiles: Profiles, learner: str, dimensions: int | None, options: Opt
     require_room(len(profiles.samples), workers.threads, for_manifolds=True)
     with threadpool_limits(1):
         cloud = Cloud.of(profiles)
+        if unplaced := [*profiles.excluded, *cloud.emptied]:
+            raise ValueError(
+                f"These samples have no reads, or only in taxa too rare to keep, and so no place in an embedding: "
+                f"{some(unplaced)}. Remove them with `qiime feature-table filter-samples`."
+            )
         space = Space(cloud.components, options.random_seed, workers.check)
         dimensions = dimensions or working_dimension(estimate_dimension(space.euclidean, space.seed), space.points)
         if dimensions > (most := len(space.points) // 4):
@@ -101,7 +108,7 @@ def embed(profiles: Profiles, learner: str, dimensions: int | None, options: Opt
         else:
             (fit,), _ = best_embeddings(space, [learner], dimensions, options.search, workers)
     if fit.points is None:
-        raise ValueError(f"{LABELS[learner]} failed with every setting: {fit.failure}. Try another `method`.")
+        raise ValueError(f"{LABELS[learner]} failed: {fit.failure}. Try another `method`.")
     return _ordination(cloud, fit.points)
 
 
@@ -166,12 +173,10 @@ def _states(
     judged = judge_outside(landscape, labels, search(landscape, ks, Rule.min_state_size, workers))
     widths = np.full(len(labels), np.nan)
     widths[labels >= 0] = silhouettes(steps, labels)
-    outside = (
-        "no reads among the taxa that were kept"
-        if name in ("braycurtis", "rjsd")
-        else f"discarded as an outlier of {LABELS[name]}"
-    )
-    notes = [{-1: "noise, or in a cluster of at most 1%", -2: outside}.get(label) for label in labels]
+    notes = [
+        {-1: "noise, or in a cluster of at most 1%", -2: f"discarded as an outlier of {LABELS[name]}"}.get(label)
+        for label in labels
+    ]
     groups = np.where(labels >= 0, judged.groups, -1)
     return states_table(
         samples, excluded, judged.verdict, labels, groups, silhouette=widths, note=notes

@@ -20,6 +20,7 @@ class Cloud:
     values: np.ndarray  # (point, taxon); a point is a distinct sample
     taxa: pd.Index
     points: pd.Series  # sample id -> its point
+    emptied: tuple[str, ...] = ()  # samples that hold none of the taxa
 
     @classmethod
     def of(cls, profiles: Profiles) -> "Cloud":
@@ -38,10 +39,13 @@ class Cloud:
                 f"{MIN_DEVIATION:.1%} or more, and two are needed. Choose a `level` at which samples share taxa."
             )
         values = rows[:, kept].toarray().round(12)
-        again = _distinct([row.tobytes() for row in values])  # samples that differed only in dropped taxa
-        _require_enough(again.max() + 1)
-        distinct = values[np.unique(again, return_index=True)[1]]
-        return cls(distinct, profiles.features[kept], pd.Series(again[point_of], profiles.samples.rename("sample-id")))
+        is_filled = values.any(axis=1)[point_of]
+        values = values[point_of[is_filled]]
+        point_of = _distinct([row.tobytes() for row in values])  # samples may have differed only in dropped taxa
+        _require_enough(point_of.max() + 1)
+        points = pd.Series(point_of, profiles.samples[is_filled].rename("sample-id"))
+        distinct = values[np.unique(point_of, return_index=True)[1]]
+        return cls(distinct, profiles.features[kept], points, tuple(profiles.samples[~is_filled]))
 
     def only(self, is_kept: np.ndarray) -> "Cloud":
         points = self.points[is_kept[self.points]]

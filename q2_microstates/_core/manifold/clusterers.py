@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from .kmeans import kmeans
 KS = range(2, 10)
 NEIGHBOURS, GAMMAS = (5, 15, 25, 50), (1, 5, 10, 15)
 MIN_SIZES, MIN_SAMPLES = (5, 10, 25, 50), (5, 10, 15, 20)
+KNOWN = 50  # neighbours of each point, found once
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,15 @@ class Representation:
     distances: Distances
     dimensions: int
     points: np.ndarray | None = None  # None for a distance matrix
+
+    @cached_property
+    def neighbours(self) -> Neighbours:
+        everyone = np.arange(len(self.distances.steps))
+        return Neighbours(*_nearest(self.distances.steps, everyone, everyone, min(KNOWN, len(everyone) - 1)))
+
+    def nearest(self, samples: np.ndarray, among: np.ndarray, count: int) -> Neighbours:
+        """Each sample's nearest others in the ascending `among`, by their positions there."""
+        return Neighbours(*_nearest_known(self.distances.steps, *self.neighbours, samples, among, count))
 
 
 class Family(NamedTuple):
@@ -61,14 +72,14 @@ def cluster(representation: Representation, family: Family, members: np.ndarray,
     if family.clusterer == "pam":
         return list(pam(steps, members, NOBODY, np.array(family.variants))[:, members])
     if family.clusterer == "hdbscan":
-        cores = np.ascontiguousarray(nearest(steps, members, members, family.parameter)[0][:, -1])
+        cores = np.ascontiguousarray(representation.nearest(members, members, family.parameter).distances[:, -1])
         tree = spanning_tree(steps, members, cores)
         return [hdbscan(*tree, size) for size in family.variants]
 
     if representation.points is None:
         affinity = _decay(representation.distances, members, family.parameter)
     else:
-        affinity = Neighbours(*nearest(steps, members, members, family.parameter - 1)).affinity(family.parameter)
+        affinity = representation.nearest(members, members, family.parameter - 1).affinity(family.parameter)
     vectors = laplacian_eigenvectors(affinity, max(family.variants))
     return [kmeans(vectors[:, :k], k, seed) for k in family.variants]
 
@@ -84,7 +95,29 @@ def _decay(distances: Distances, members: np.ndarray, gamma: float) -> np.ndarra
 
 
 @kernel
-def nearest(steps: np.ndarray, samples: np.ndarray, among: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+def _nearest_known(
+    steps: np.ndarray, known: np.ndarray, indices: np.ndarray, samples: np.ndarray, among: np.ndarray, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """As `_nearest`, from each sample's known neighbours wherever enough of those are in `among`."""
+    distances, positions = np.empty((len(samples), count)), np.empty((len(samples), count), np.int64)
+    position = np.full(len(steps), -1)
+    for o in range(len(among)):
+        position[among[o]] = o
+    for row in range(len(samples)):
+        sample, found = samples[row], 0
+        for rank in range(indices.shape[1]):
+            if found < count and position[indices[sample, rank]] >= 0:
+                distances[row, found], positions[row, found] = known[sample, rank], position[indices[sample, rank]]
+                found += 1
+        if found < count:
+            own_distances, own_positions = _nearest(steps, samples[row : row + 1], among, count)
+            for rank in range(count):
+                distances[row, rank], positions[row, rank] = own_distances[0, rank], own_positions[0, rank]
+    return distances, positions
+
+
+@kernel
+def _nearest(steps: np.ndarray, samples: np.ndarray, among: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """For each sample, the distances to its nearest others in `among`, and their positions there."""
     distances, positions = np.full((len(samples), count), np.inf), np.zeros((len(samples), count), np.int64)
     for row in range(len(samples)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from ..results import Border
+from ..results import Border, Caveats
 
 LEARNERS = ("isomap", "lle", "spectral", "autoencoder", "tsne", "umap")
 SEARCHES = ("quick", "full")
@@ -28,7 +28,7 @@ THRESHOLDS = Thresholds()
 
 PARTITION_COLUMNS = (
     dict.fromkeys(["samples", "representation", "clusterer", "setting"], str)
-    | dict.fromkeys(["k", "coverage", "second_share", "entropy", "silhouette", "davies_bouldin"], float)
+    | dict.fromkeys(["k", "coverage", "second_share", "second_size", "entropy", "silhouette", "davies_bouldin"], float)
     | dict.fromkeys(["dbcv", "dbcv_with_noise", "prediction_strength", "vote_strength"], float)
     | dict.fromkeys(["support", "grade", "note"], str)
 )
@@ -75,7 +75,8 @@ class Structure:
     best: int | None  # the row of `partitions` that gave the states
     shown: dict[str, int]  # a kind of support -> the row of `partitions` in its picture
     borders: tuple[Border, ...]
-    subjects: int  # 0 where none were given
+    caveats: Caveats
+    labels: str  # the fingerprint of its states
     excluded: dict[str, str]  # sample id -> why it could not be compared
 
     @property

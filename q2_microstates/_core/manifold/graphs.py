@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import eigh
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial import KDTree
 
+DENSE_UP_TO = 200  # points; there a full decomposition is faster, and safe from the restarts of Lanczos iteration
 MINKOWSKI = {"manhattan": 1, "euclidean": 2}
 
 
@@ -54,7 +56,11 @@ def laplacian_eigenvectors(affinity: np.ndarray | sparse.csr_matrix, count: int)
     def deflated(vector: np.ndarray) -> np.ndarray:
         return affinity @ (vector / roots).astype(affinity.dtype) / roots - 2 * vectors @ (vector @ vectors)
 
-    if missing := count - vectors.shape[1]:
+    missing = count - vectors.shape[1]
+    if missing and size <= DENSE_UP_TO:
+        dense = sparse.csr_matrix(affinity).toarray() / np.outer(roots, roots) - 2 * vectors @ vectors.T
+        vectors = np.c_[vectors, eigh(dense, subset_by_index=(size - missing, size - 1))[1][:, ::-1]]
+    elif missing:
         operator, start = (
             LinearOperator((size, size), deflated, dtype=float),
             np.random.default_rng(0).normal(size=size),

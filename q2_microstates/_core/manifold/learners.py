@@ -12,16 +12,15 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
-from sklearn.neural_network import MLPRegressor
 
+from ..compiling import import_compiled
 from . import tsne as tsne_steps
+from .autoencoder import encode
 from .dimension import NEIGHBOURS
 from .graphs import MINKOWSKI, Neighbours, laplacian_eigenvectors
-from .quality import relative_errors
 
 LANDMARKS = 300
 UMAP_EPOCHS = 200
-AUTOENCODER_STEPS, BATCH = 4000, 128
 BLOCK = 500  # neighbourhoods held at a time
 
 
@@ -126,30 +125,7 @@ def spectral(space: Space, dimensions: int, neighbours: int | None = None, gamma
 
 
 def autoencoder(space: Space, dimensions: int) -> np.ndarray:
-    """The middle layer of a denoising network, at the weights that did best on a held-out quarter."""
-    rng, scale = np.random.default_rng(space.seed), space.points[:, 0].std()
-    points = (space.points / scale).astype(np.float32)
-    held_out, training = np.split(rng.permutation(points), [len(points) // 4])
-    network = MLPRegressor(
-        hidden_layer_sizes=(128, 64, dimensions, 64, 128),
-        activation="tanh",
-        alpha=1e-5,
-        learning_rate_init=2e-3,
-        shuffle=False,
-        batch_size=min(BATCH, len(training)),
-        random_state=int(rng.integers(2**31)),
-    )
-    least, encoder = np.inf, []
-    for _ in range(AUTOENCODER_STEPS // 20):
-        space.check()
-        clean = rng.choice(training, 20 * network.batch_size)
-        network.partial_fit(clean + rng.normal(0, 0.01 / scale, clean.shape).astype(np.float32), clean)
-        if (error := relative_errors(held_out, network.predict(held_out)).mean()) < least:
-            layers = zip(network.coefs_[:3], network.intercepts_[:3], strict=True)
-            least, encoder = error, [(weights.copy(), bias.copy()) for weights, bias in layers]
-    for weights, bias in encoder:
-        points = np.tanh(points @ weights + bias)
-    return points.astype(float)
+    return encode(space.points, dimensions, space.seed, space.check)
 
 
 def tsne(space: Space, dimensions: int, perplexity: int, exaggeration: float, metric: str = "manhattan") -> np.ndarray:
@@ -166,14 +142,12 @@ def umap(
     spread: float = 1,
     metric: str = "manhattan",
 ) -> np.ndarray:
-    """Not for threads: umap-learn holds the GIL, and its parallel parts abort the process when two calls meet."""
+    """One call at a time: umap-learn's parallel parts abort the process when two meet."""
     nearest, size = getattr(space, metric).first(neighbours - 1), len(space.points)
     known = np.c_[np.arange(size), nearest.indices], np.c_[np.zeros(size), nearest.distances].astype(np.float32)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # of its missing extras, and of all that a seed and known neighbours rule out
-        from umap import UMAP  # takes many seconds
-
-        learner = UMAP(
+        learner = import_compiled("umap").UMAP(
             n_neighbors=neighbours,
             n_components=dimensions,
             metric=metric,

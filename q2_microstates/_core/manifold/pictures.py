@@ -63,15 +63,21 @@ class Density(NamedTuple):
 def density(points: np.ndarray) -> Density:
     """A Gaussian kernel estimate on a grid, and the connected parts where the densest 30% of the points lie."""
     bandwidth = (
-        float(np.median(Neighbours.of(points, min(100, len(points) // 4)).distances)) or np.ptp(points) / 10 or 1
+        float(np.median(Neighbours.of(points, min(100, len(points) // 4 + 1)).distances)) or np.ptp(points) / 10 or 1
     )
-    bounds = np.c_[points.min(axis=0) - bandwidth, points.max(axis=0) + bandwidth]
+    low, high = np.percentile(points, [2, 98], axis=0)  # so that a far outlier cannot coarsen the grid
+    bounds = np.c_[
+        np.maximum(points.min(axis=0), 2 * low - high) - bandwidth,
+        np.minimum(points.max(axis=0), 2 * high - low) + bandwidth,
+    ]
     xs, ys = (np.linspace(low, high, CELLS) for low, high in bounds)
     across, along = (
         np.exp(-(((grid[:, None] - own) / bandwidth) ** 2) / 2) for grid, own in zip((xs, ys), points.T, strict=True)
     )
     values = across @ along.T / (2 * np.pi * bandwidth**2 * len(points))
-    cells = tuple(np.rint((points - bounds[:, 0]) / np.ptp(bounds, axis=1) * (CELLS - 1)).astype(int).T)
+    cells = tuple(
+        np.rint((points - bounds[:, 0]) / np.ptp(bounds, axis=1) * (CELLS - 1)).clip(0, CELLS - 1).astype(int).T
+    )
     threshold = float(np.percentile(values[cells], DENSE_PERCENTILE))
     parts = ndimage.label(values >= threshold)[0][cells]
     ranks = np.argsort(np.argsort(-np.bincount(parts)[1:], kind="stable")) + 1

@@ -1,7 +1,6 @@
 """How much of the data an embedding keeps, and which points it serves worst."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.neighbors import LocalOutlierFactor
 
 from .graphs import Neighbours
@@ -32,8 +31,10 @@ def coranking(original: np.ndarray, embedding: np.ndarray) -> tuple[float, float
     )
 
     def ranks(points: np.ndarray, block: np.ndarray) -> np.ndarray:
-        distances, ranked = cdist(points[block], points, "sqeuclidean"), np.empty((len(block), size), int)
-        distances[np.arange(len(block)), block] = -1
+        points = points - points.mean(axis=0)
+        # The squared distances, less each row's own square, which does not change their order.
+        distances, ranked = (points**2).sum(axis=1) - 2 * points[block] @ points.T, np.empty((len(block), size), int)
+        distances[np.arange(len(block)), block] = -np.inf
         np.put_along_axis(ranked, distances.argsort(), np.arange(size), axis=1)
         return ranked
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,7 +47,7 @@ def grid(learner: str, search: str, components: int) -> list[Setting]:
         "spectral": _each(gamma=[0.1]) + _each(neighbours=[25]),
         "autoencoder": [{}],
         "tsne": _each(perplexity=[5, 10], exaggeration=[10]),
-        "umap": _each(neighbours=[5, 10], min_dist=[0.5]),
+        "umap": _each(neighbours=[5], min_dist=[0.5]),
     }
     full: dict[str, list[Setting]] = {
         "isomap": _each(neighbours=[5, 10, 15, 25], metric=["manhattan", "euclidean"]),
@@ -72,6 +72,7 @@ def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
 
     def fit(trial: Trial) -> Trial:
         learn: Callable[..., np.ndarray] = getattr(learners, trial.learner)
+        space.check()
         try:
             points = learn(space, trial.dimensions, **trial.setting)
             return trial._replace(points=points, error=median_error(points, space.points))
@@ -85,9 +86,10 @@ def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
         setting = {name: min(value, limits[name]) if name in limits else value for name, value in trial.setting.items()}
         if (fitting := Trial(trial.learner, setting, trial.dimensions)) not in distinct:
             distinct.append(fitting)
-    slowest_first = sorted(distinct, key=lambda trial: trial.learner != "tsne")
-    threaded = workers.map("Learning manifolds", fit, [trial for trial in slowest_first if trial.learner != "umap"])
-    return threaded + replace(workers, threads=1).map("UMAP", fit, [t for t in distinct if t.learner == "umap"])
+    # The slowest go first. UMAP's fits share one task, since two must never run at once.
+    others = sorted((trial for trial in distinct if trial.learner != "umap"), key=lambda trial: trial.learner != "tsne")
+    tasks = [[trial for trial in distinct if trial.learner == "umap"], *([trial] for trial in others)]
+    return list(chain(*workers.map("Learning manifolds", lambda task: list(map(fit, task)), tasks)))
 
 
 def best_embeddings(
@@ -102,7 +104,7 @@ def best_embeddings(
     some = np.sort(np.random.default_rng(space.seed).choice(size, QUICK_SAMPLES, replace=False))
     tried = run(replace(space, points=space.points[some]), trials, workers)
     fitted = run(space, [_best(tried, name) for name in names], workers)
-    return [_best(fitted, name) for name in names], tried
+    return [_best(fitted, name) for name in names], tried + [fit for fit in fitted if fit.failure]
 
 
 def _best(trials: list[Trial], learner: str) -> Trial:

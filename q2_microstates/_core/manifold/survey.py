@@ -8,6 +8,7 @@ import numpy as np
 from scipy.stats import entropy
 
 from ..scoring import silhouettes
+from ..settings import Rule
 from ..workers import Workers
 from . import validity
 from .clusterers import Family, Representation, cluster, families
@@ -52,14 +53,13 @@ def survey(
     def score(item: tuple[tuple[str, bytes], list[Origin]]) -> list[Graded]:
         (_, stored), origins = item
         labels = np.frombuffer(stored, np.int16).copy()
-        scores, graded = _scores(representation, labels, is_distinct, seed), []
-        needs_strength = scores["dbcv"] > THRESHOLDS.dbcv and not _exclusion(scores)
-        for origin in origins:
-            # Clustering again is the slow part. Once one setting has shown the partition stable, no other need.
-            strength = _strength(representation, *origin, seed) if needs_strength else np.nan
-            needs_strength &= not strength > THRESHOLDS.prediction_strength
-            graded.append(Graded(key(*origin) | grade(scores | {"prediction_strength": strength}), labels))
-        return graded
+        scores, strength = _scores(representation, labels, is_distinct, seed), np.nan
+        # Clustering again is the slow part: it is done only where it can matter, and until one setting passes.
+        for origin in origins if scores["dbcv"] > THRESHOLDS.dbcv and not _exclusion(scores) else []:
+            strength = np.fmax(strength, _strength(representation, *origin, seed))
+            if strength > THRESHOLDS.prediction_strength:
+                break
+        return [Graded(key(*origin) | grade(scores | {"prediction_strength": strength}), labels) for origin in origins]
 
     scored = [each for graded in workers.map(f"Scoring {name}", score, same.items()) for each in graded]
     if genus_rule is not None and len(set(genus_rule) - {-1}) > 1:
@@ -75,8 +75,9 @@ def grade(scores: dict[str, Any]) -> dict[str, Any]:
     is_dense = scores["dbcv"] > limits.dbcv and scores["prediction_strength"] > limits.prediction_strength
     is_compact = scores["silhouette"] >= limits.silhouette and scores["davies_bouldin"] <= limits.davies_bouldin
     support = [name for name, holds in (("density", is_dense), ("compactness", is_compact)) if holds]
+    is_balanced = scores["second_share"] >= limits.balance and scores["second_size"] >= Rule.min_state_size
     fault = excluded or (
-        "" if scores["second_share"] >= limits.balance else f"only one cluster holds {limits.balance:.0%}"
+        "" if is_balanced else f"only one cluster holds {limits.balance:.0%} and {Rule.min_state_size} points"
     )
     result = (
         "excluded" if excluded else "none" if fault or not support else "partial" if len(support) == 1 else "supported"
@@ -99,6 +100,7 @@ def _scores(representation: Representation, labels: np.ndarray, is_distinct: np.
         "k": len(sizes),
         "coverage": coverage,
         "second_share": np.sort(sizes)[-2] / sizes.sum(),
+        "second_size": np.sort(sizes)[-2],
         "entropy": entropy(sizes),
         "silhouette": silhouettes(steps, labels).mean(),
         "davies_bouldin": validity.davies_bouldin(representation, labels),

@@ -15,6 +15,8 @@ from ..compiling import reordering_kernel
 from .graphs import Neighbours
 
 ITERATIONS, EXAGGERATED, LEARNING_RATE = 500, 250, 200
+STRIDE = 10  # iterations between checks
+LANES = 64
 
 
 def affinities(neighbours: Neighbours, perplexity: float) -> sparse.csr_matrix:
@@ -33,52 +35,78 @@ def affinities(neighbours: Neighbours, perplexity: float) -> sparse.csr_matrix:
 def optimise(joint: sparse.csr_matrix, start: np.ndarray, exaggeration: float, check: Callable[[], None]) -> np.ndarray:
     """Gradient descent with momentum and adaptive gains (van der Maaten and Hinton 2008)."""
     axes = np.ascontiguousarray((start * 1e-4 / start[:, 0].std()).T, np.float32)
+    rate = float(min(LEARNING_RATE, len(start)))  # the full rate flings points of a small table away
     for factor, momentum, count in ((exaggeration, 0.5, EXAGGERATED), (1, 0.8, ITERATIONS - EXAGGERATED)):
         weights, step, gains = (factor * joint.data).astype(np.float32), np.zeros_like(axes), np.ones_like(axes)
-        for _ in range(count):
+        for _ in range(count // STRIDE):
             check()
-            slope = gradient(axes, joint.indptr, joint.indices, weights)
-            gains = np.where(step * slope < 0, gains + 0.2, gains * 0.8).clip(0.01)
-            step = momentum * step - LEARNING_RATE * gains * slope
-            axes += step
+            _descend(axes, step, gains, joint.indptr, joint.indices, weights, momentum, rate)
     return axes.T.astype(float, order="C")
 
 
 @reordering_kernel
+def _descend(
+    axes: np.ndarray,
+    step: np.ndarray,
+    gains: np.ndarray,
+    starts: np.ndarray,
+    partners: np.ndarray,
+    weights: np.ndarray,
+    momentum: float,
+    rate: float,
+) -> None:
+    for _ in range(STRIDE):
+        slope = gradient(axes, starts, partners, weights)
+        for axis in range(axes.shape[0]):
+            for i in range(axes.shape[1]):
+                is_turning = step[axis, i] * slope[axis, i] >= 0
+                gains[axis, i] = max(0.8 * gains[axis, i], 0.01) if is_turning else gains[axis, i] + 0.2
+                step[axis, i] = momentum * step[axis, i] - rate * gains[axis, i] * slope[axis, i]
+                axes[axis, i] += step[axis, i]
+
+
+@reordering_kernel
 def gradient(axes: np.ndarray, starts: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of the Kullback–Leibler divergence, at the (dimension, point) coordinates `axes`."""
+    """Of the Kullback–Leibler divergence, at the (dimension, point) coordinates `axes`. Each pair is visited once."""
     dimensions, size = axes.shape
     real = axes.dtype.type
     freedom = max(dimensions - 1, 1)
     least = real(1e-24 ** (2 / (freedom + 3)))  # keeps the powers clear of subnormal numbers, which are slow
-    attraction, repulsion = np.zeros_like(axes), np.empty_like(axes)
+    attraction, repulsion = np.zeros_like(axes), np.zeros_like(axes)
     near, force, total = np.empty(size, axes.dtype), np.empty(size, axes.dtype), 0.0
-    for i in range(size):
-        for j in range(uint64(size)):
+    for i in range(1, size):
+        # Whole vectors, since a scalar remainder costs as much as the rest. The surplus gets no force.
+        width = uint64(min(-(-i // LANES) * LANES, size))
+        for j in range(width):
             near[j] = freedom
         for axis in range(dimensions):
             own = axes[axis, i]
-            for j in range(uint64(size)):
+            for j in range(width):
                 near[j] += (own - axes[axis, j]) * (own - axes[axis, j])
-        for j in range(uint64(size)):
+        for j in range(width):
             near[j] = max(real(freedom) / near[j], least)
-            force[j] = near[j] if freedom % 2 else np.sqrt(near[j])
+            force[j] = (near[j] if freedom % 2 else np.sqrt(near[j])) if j < uint64(i) else real(0)
         for _ in range(freedom // 2):
-            for j in range(uint64(size)):
+            for j in range(width):
                 force[j] *= near[j]
-        force[i], row_total = 0, real(0)
-        for j in range(uint64(size)):
+        row_total = real(0)
+        for j in range(width):
             row_total += force[j]
             force[j] *= near[j]
-        total += row_total
+        total += 2 * row_total
         for axis in range(dimensions):
-            own, push, pull = axes[axis, i], real(0), real(0)
-            for j in range(uint64(size)):
-                push += force[j] * (own - axes[axis, j])
-            for entry in range(uint64(starts[i]), uint64(starts[i + 1])):
-                partner = uint64(partners[entry])
-                pull += weights[entry] * near[partner] * (own - axes[axis, partner])
-            attraction[axis, i], repulsion[axis, i] = pull, push
+            own, push = axes[axis, i], real(0)
+            for j in range(width):
+                pair = force[j] * (own - axes[axis, j])
+                push += pair
+                repulsion[axis, j] -= pair
+            repulsion[axis, i] += push
+        for entry in range(starts[i], starts[i + 1]):
+            partner = uint64(partners[entry])
+            for axis in range(dimensions if partner < uint64(i) else 0):
+                pair = weights[entry] * near[partner] * (axes[axis, i] - axes[axis, partner])
+                attraction[axis, i] += pair
+                attraction[axis, partner] -= pair
     for axis in range(dimensions):
         for i in range(size):
             attraction[axis, i] = 2 * (freedom + 1) / freedom * (attraction[axis, i] - repulsion[axis, i] / total)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from ..linkage import cluster_sums
 from ..resampling import Resampler
 from ..scoring import cross_table, weakest_pairs
-from .clusterers import Representation, nearest
+from .clusterers import Representation
 
 MOST_NOISE, TINY, LEAST_KEPT = 0.4, 0.01, 0.5
 FOLDS, SPLITS, VOTERS = 3, 5, 5
@@ -47,7 +47,7 @@ def davies_bouldin(representation: Representation, labels: np.ndarray) -> float:
 
 def vote(representation: Representation, labels: np.ndarray, voters: np.ndarray, samples: np.ndarray) -> np.ndarray:
     """Labels for `samples` from their five nearest voters: by inverse distance, or in a distance matrix equally."""
-    distances, positions = nearest(representation.distances.steps, samples, voters, min(VOTERS, len(voters)))
+    distances, positions = representation.nearest(samples, voters, min(VOTERS, len(voters)))
     weights = np.ones(distances.shape) if representation.points is None else 1 / (distances + 1e-9)
     tally, predicted = np.zeros((len(samples), labels.max() + 1)), np.full(len(labels), -1, np.int16)
     np.add.at(tally, (np.arange(len(samples))[:, None], labels[voters[positions]]), weights)

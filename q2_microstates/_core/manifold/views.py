@@ -12,6 +12,7 @@ from .pictures import Density, density
 
 LEADING_TAXA = 30  # the regions' taxa are picked from these
 REGION_TAXA, MOST_REGIONS = 10, 6
+QUANTILES = [0.05, 0.25, 0.5, 0.75, 0.95]
 
 
 class MapView(NamedTuple):
@@ -28,12 +29,15 @@ def view_map(coordinates: pd.DataFrame, taxa: pd.DataFrame | None) -> MapView:
     regions = pd.Series(names, coordinates.index, object, "dense region")
     if taxa is None:
         return MapView(coordinates, found, regions, None)
-    inside = taxa.loc[regions.dropna().index]
+    inside = taxa.loc[regions.dropna().index].dropna()
     leading = inside[inside.mean().nlargest(REGION_TAXA).index]
-    quantiles = leading.groupby(regions).quantile([0.05, 0.25, 0.5, 0.75, 0.95]).rename_axis(["region", "quantile"])
-    long = quantiles.reset_index().melt(["region", "quantile"], var_name="taxon")
-    table = long.pivot_table("value", ["region", "taxon"], "quantile", sort=False).rename(columns="{:.0%}".format)
-    return MapView(coordinates, found, regions, table.rename_axis(columns=None).reset_index())
+    rows = [
+        (region, taxon, *shares.quantile(QUANTILES))
+        for region, own in leading.groupby(regions)
+        for taxon, shares in own.items()
+    ]
+    table = pd.DataFrame(rows, columns=["region", "taxon", *map("{:.0%}".format, QUANTILES)])
+    return MapView(coordinates, found, regions, table if rows else None)
 
 
 def leading_shares(profiles: Profiles, taxonomy: Mapping[str, str]) -> pd.DataFrame:

@@ -94,6 +94,11 @@ def test_the_vote_equals_scikit_learns(as_matrix, weights):
     assert list(ours) == list(KNeighborsClassifier(weights=weights).fit(points[:80], labels[:80]).predict(points[80:]))
 
 
+def test_neighbours_are_found_beyond_those_that_are_known():
+    line = represent(np.arange(200.0)[:, None])
+    assert line.nearest(np.array([0, 190]), np.arange(150, 200), 3).indices.tolist() == [[0, 1, 2], [39, 41, 38]]
+
+
 def test_a_bisected_cloud_passes_only_the_papers_strength():
     points = np.random.default_rng(0).normal(size=(600, 2))
     cloud = represent(points)
@@ -125,13 +130,14 @@ def test_screening(sizes, expected):
         ({"davies_bouldin": 0.61}, "partial"),
         ({"silhouette": 0.49, "prediction_strength": np.nan}, "none"),
         ({"second_share": 0.049}, "none"),
+        ({"second_size": 4}, "none"),
         ({"coverage": 0.9}, "excluded"),
         ({"dbcv": np.nan}, "excluded"),
     ],
 )
 def test_grades(change, expected):
     scores = {"dbcv": 0.1, "prediction_strength": 0.81, "silhouette": 0.5, "davies_bouldin": 0.6}
-    assert grade(scores | {"second_share": 0.05, "coverage": 0.91} | change)["grade"] == expected
+    assert grade(scores | {"second_share": 0.05, "second_size": 5, "coverage": 0.91} | change)["grade"] == expected
 
 
 def test_two_moons_have_density_support_alone():

@@ -7,7 +7,7 @@ from sklearn import manifold
 from sklearn.datasets import make_blobs, make_swiss_roll
 from sklearn.neighbors import KernelDensity, KNeighborsRegressor
 
-from q2_microstates._core.manifold import learners, pictures, quality, search, tsne
+from q2_microstates._core.manifold import autoencoder, learners, pictures, quality, search, tsne
 from q2_microstates._core.manifold.cloud import Cloud
 from q2_microstates._core.manifold.dimension import estimate_dimension
 from q2_microstates._core.manifold.graphs import Neighbours
@@ -31,6 +31,12 @@ def test_filtering_merges_duplicates_and_keeps_shares_as_they_are():
     cloud = Cloud.of(profiles_of(frame(np.r_[counts, 3 * counts[:2]], features=[*"abc", "rare", "steady"])))
     assert (list(cloud.taxa), list(cloud.points.iloc[-2:])) == ([*"abc"], [0, 1])
     np.testing.assert_allclose(cloud.values, (counts / counts.sum(axis=1)[:, None])[:, :3])
+
+
+def test_a_sample_of_dropped_taxa_alone_is_no_point():
+    counts = np.c_[np.random.default_rng(0).integers(1, 99, (150, 3)), np.zeros(150)]
+    cloud = Cloud.of(profiles_of(frame(np.r_[counts, [[0, 0, 0, 9]]])))
+    assert (cloud.emptied, len(cloud.points)) == (("s0150",), 150)
 
 
 def test_components_hold_99_percent_and_loadings_come_from_those():
@@ -78,10 +84,10 @@ def test_two_rounds_discard_the_worst():
     assert (len(kept), kept.min() >= 5) == (361, True)
 
 
-@pytest.mark.parametrize("dimensions", [2, 3, 4, 7])
-def test_tsnes_gradient_passes_finite_differences(dimensions):
+@pytest.mark.parametrize(("dimensions", "size"), [(2, 2 * tsne.LANES + 9), (3, 25), (4, 25), (7, 25)])
+def test_tsnes_gradient_passes_finite_differences(dimensions, size):
     rng = np.random.default_rng(0)
-    joint, axes = tsne.affinities(Neighbours.of(rng.normal(size=(25, 5)), 24), 4), rng.normal(size=(dimensions, 25))
+    joint, axes = tsne.affinities(Neighbours.of(rng.normal(size=(size, 5)), 24), 4), rng.normal(size=(dimensions, size))
     p, freedom = squareform(joint.toarray()), max(dimensions - 1, 1)
 
     def divergence(flat):
@@ -90,6 +96,25 @@ def test_tsnes_gradient_passes_finite_differences(dimensions):
 
     ours = tsne.gradient(axes, joint.indptr, joint.indices, joint.data)
     np.testing.assert_allclose(ours.ravel(), approx_fprime(axes.ravel(), divergence, 1e-7), atol=1e-6)
+
+
+def test_the_autoencoders_gradient_passes_finite_differences():
+    rng, widths = np.random.default_rng(0), (3, 4, 3, 2, 3, 4, 3)
+    clean, values, slopes = rng.normal(size=(6, 3)), rng.normal(size=79), np.zeros(79)
+
+    def loss(values):
+        return quality.relative_errors(
+            clean, autoencoder.forward(autoencoder.as_layers(values, widths), clean)[-1]
+        ).mean()
+
+    layers = autoencoder.as_layers(values, widths)
+    autoencoder.backward(layers, autoencoder.forward(layers, clean), clean, autoencoder.as_layers(slopes, widths))
+    np.testing.assert_allclose(slopes, approx_fprime(values, loss, 1e-7), atol=1e-5)
+
+
+def test_a_far_outlier_does_not_merge_dense_regions():
+    points, _ = make_blobs([200, 200], centers=[(0, 0), (20, 0)], random_state=0)
+    assert pictures.density(np.r_[points, [[5000, 5000]]]).regions.max() == 2
 
 
 def test_tsnes_affinities_have_the_perplexity():

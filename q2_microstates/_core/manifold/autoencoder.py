@@ -1,0 +1,71 @@
+"""A small denoising autoencoder. scikit-learn's network has neither a linear code layer nor the paper's loss."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .quality import relative_errors
+
+HIDDEN = (128, 64)
+STEPS, BATCH, CHECKS = 1200, 128, 20
+RATE, LEAK, NOISE = 4e-3, 0.01, 0.01
+
+Layers = list[tuple[np.ndarray, np.ndarray]]  # weights and biases
+CODE = len(HIDDEN) + 1  # the layers up to it
+
+
+def encode(points: np.ndarray, dimensions: int, seed: int, check: Callable[[], None]) -> np.ndarray:
+    """Train by Adam on three quarters of the points, and keep the weights that do best on the rest."""
+    rng, scale = np.random.default_rng(seed), float(points[:, 0].std())
+    points = (points / scale).astype(np.float32)
+    held_out, training = np.split(rng.permutation(points), [len(points) // 4])
+    widths = (points.shape[1], *HIDDEN, dimensions, *HIDDEN[::-1], points.shape[1])
+    values, slopes, mean, square = np.zeros((4, int((np.add(widths[:-1], 1) * widths[1:]).sum())), np.float32)
+    layers, layer_slopes = as_layers(values, widths), as_layers(slopes, widths)
+    for weights, _ in layers:
+        weights[:] = rng.normal(0, len(weights) ** -0.5, weights.shape)
+
+    least, best = np.inf, values
+    for step in range(1, STEPS + 1):
+        clean = training[rng.integers(len(training), size=BATCH)]
+        backward(
+            layers,
+            forward(layers, clean + NOISE / scale * rng.standard_normal(clean.shape, np.float32)),
+            clean,
+            layer_slopes,
+        )
+        mean += 0.1 * (slopes - mean)
+        square += 0.01 * (slopes * slopes + 1e-16 - square)
+        values -= RATE * min(step / 50, 1, 2 - 2 * step / STEPS) * mean / np.sqrt(square)
+        if step % (STEPS // CHECKS) == 0:
+            check()
+            if (error := relative_errors(held_out, forward(layers, held_out)[-1]).mean()) < least:
+                least, best = error, values.copy()
+    return forward(as_layers(best, widths), points)[CODE].astype(float)
+
+
+def as_layers(values: np.ndarray, widths: tuple[int, ...]) -> Layers:
+    """Views of one flat vector, which Adam updates at once."""
+    blocks = np.split(values, np.cumsum(np.add(widths[:-2], 1) * widths[1:-1]))
+    return [(block[width:].reshape(-1, width), block[:width]) for block, width in zip(blocks, widths[1:], strict=True)]
+
+
+def forward(layers: Layers, inputs: np.ndarray) -> list[np.ndarray]:
+    """The inputs, and what each layer makes of them. The code and the output are linear, the rest leaky ReLUs."""
+    outputs = [inputs]
+    for depth, (weights, bias) in enumerate(layers, start=1):
+        linear = outputs[-1] @ weights + bias
+        outputs.append(np.maximum(linear, LEAK * linear) if depth % CODE else linear)
+    return outputs
+
+
+def backward(layers: Layers, outputs: list[np.ndarray], clean: np.ndarray, slopes: Layers) -> None:
+    """Fill `slopes` with the gradient of the mean relative L1 error."""
+    blame = np.sign(outputs[-1] - clean) / (len(clean) * (np.abs(clean).sum(axis=1, keepdims=True) + 1e-7))
+    for depth in reversed(range(len(layers))):
+        np.matmul(outputs[depth].T, blame, out=slopes[depth][0])
+        blame.sum(axis=0, out=slopes[depth][1])
+        if depth:
+            blame = blame @ layers[depth][0].T
+        if depth % CODE:
+            blame *= np.maximum(np.sign(outputs[depth]), LEAK)
