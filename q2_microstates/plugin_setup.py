@@ -3,7 +3,7 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import artifacts, manifolds, states
+from .registration import artifacts, associations, classification, description, dynamics, manifolds, mixtures, states
 from .registration.vocabulary import CITATIONS
 
 plugin = Plugin(
@@ -18,6 +18,5 @@ plugin = Plugin(
     ),
     citations=[CITATIONS["garciajimenez2019"], CITATIONS["bulygin2023"]],
 )
-artifacts.register(plugin)
-states.register(plugin)
-manifolds.register(plugin)
+for topic in (artifacts, states, manifolds, description, dynamics, associations, classification, mixtures):
+    topic.register(plugin)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64
+from scipy import sparse
 from scipy.spatial.distance import cdist
+from scipy.special import xlogy
 
 from .compiling import kernel
 from .profiles import Profiles, scale_rows
@@ -22,6 +24,7 @@ BLOCK = 32  # rows a task
 # What each metric sums over the shared features.
 ENTROPY, MINIMUM, PRODUCT = range(3)
 OVERLAP = {"jsd": ENTROPY, "rjsd": ENTROPY, "braycurtis": MINIMUM, "kulczynski": MINIMUM, "horn": PRODUCT}
+OVERLAP |= {"yueclayton": PRODUCT}  # for reference centroids only
 
 
 class Distances(NamedTuple):
@@ -87,7 +90,27 @@ def _matrices(profiles: Profiles, overlap: int, metrics: list[str], workers: Wor
     return [(metric, Distances(steps)) for metric, steps in matrices.items()]
 
 
+def distances_to(rows: sparse.csr_array, centres: np.ndarray, metric: str) -> np.ndarray:
+    """Each (row, centre) distance, in time linear in the rows. Both are shares of the same features, none empty."""
+    overlap = OVERLAP[metric]
+    if overlap != MINIMUM:
+        rows, centres = scale_rows(rows), centres / centres.sum(axis=1, keepdims=True)
+    p, power = rows.data, 2 if overlap == PRODUCT else 1
+    own, distances = np.add.reduceat(p**power, rows.indptr[:-1]), np.empty((rows.shape[0], len(centres)))
+    entropies = xlogy(p, p) if overlap == ENTROPY else p
+    for column, centre in enumerate(centres):
+        q = centre[rows.indices]
+        if overlap == ENTROPY:
+            terms = (p + q) * np.log(p + q) - entropies - xlogy(centre, centre)[rows.indices]
+        else:
+            terms = np.minimum(p, q) if overlap == MINIMUM else p * q
+        distances[:, column] = _formula(metric, np.add.reduceat(terms, rows.indptr[:-1]), own, (centre**power).sum())
+    return np.rint(distances.clip(0, 1) / UNIT) * UNIT
+
+
 def _formula(metric: str, shared: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    if metric == "yueclayton":
+        return 1 - shared / (x + y - shared)
     if metric in ("braycurtis", "horn"):
         return 1 - 2 * shared / (x + y)
     if metric == "kulczynski":

@@ -34,6 +34,7 @@ class Grid:
     max_k: int = 10
     resamples: int = 100
     random_seed: int = 0
+    max_samples: int = 10_000
 
     def __post_init__(self) -> None:
         if self.min_k > self.max_k:

@@ -11,6 +11,8 @@ LABELS = {
     "braycurtis": "Bray–Curtis",
     "horn": "Morisita–Horn",
     "kulczynski": "Kulczynski",
+    "yueclayton": "Yue–Clayton",
+    "mixture": "a Dirichlet-multinomial mixture",
     "supplied": "the supplied distances",
     "pam": "PAM",
     "hclust": "average linkage",

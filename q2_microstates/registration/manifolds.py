@@ -3,8 +3,9 @@
 from qiime2.plugin import Plugin
 
 from ..actions.manifolds import assess_structure, embed, plot_embedding, report_structure, score_structure
-from ..types.structure import MicrostateStructure
-from . import examples
+from ..types.structure import TRANSFORMERS, MicrostateStructure, MicrostateStructureDirectoryFormat
+from .artifacts import register_artifact
+from .examples import manifolds as examples
 from .vocabulary import cite, signature
 
 LEARNING = ("bulygin2023", "levina2004", "tenenbaum2000", "roweis2000", "belkin2003", "vandermaaten2008", "mcinnes2018")
@@ -14,6 +15,8 @@ SUBJECTS = "Who or what each sample came from. With 20 subjects or more, the ver
 
 
 def register(plugin: Plugin) -> None:
+    plugin.register_semantic_types(MicrostateStructure)
+    register_artifact(plugin, MicrostateStructure, MicrostateStructureDirectoryFormat, TRANSFORMERS, SCORES[1])
     plugin.pipelines.register_function(
         **signature(assess_structure, "states", "scores", "embeddings", "report", scores=SCORES, subjects=SUBJECTS),
         name="Test whether any clusters survive manifold learning",

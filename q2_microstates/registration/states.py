@@ -6,7 +6,7 @@ from ..actions.identification import identify_states
 from ..actions.reporting import plot_scores, report_states
 from ..actions.scoring import score_distances, score_partitions
 from ..actions.selection import select_states
-from . import examples
+from .examples import states as examples
 from .vocabulary import cite, signature
 
 SCORING = ("garciajimenez2019", "kaufman1990", "rousseeuw1987", "tibshirani2005", "hennig2007")

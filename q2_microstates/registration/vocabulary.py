@@ -1,4 +1,4 @@
-"""Every input, parameter and output, with its type and help, defined once for all actions."""
+"""The inputs, parameters and outputs that several actions share, each with its type and help."""
 
 import inspect
 from collections.abc import Callable
@@ -25,6 +25,7 @@ from qiime2.plugin import (
     Threads,
     Visualization,
 )
+from qiime2.sdk.util import is_semantic_type
 
 from .._core.manifold.findings import LEARNERS, SEARCHES
 from .._core.settings import ALGORITHMS, METRICS, MIN_SUBJECTS, TAXA
@@ -92,6 +93,11 @@ PARAMETERS = {
         Int % Range(2, 10_000, inclusive_end=True),
         "How many random splits give each prediction strength, and how many bootstraps each Jaccard stability.",
     ),
+    "max_samples": (
+        Int % Range(100, None),
+        "The most samples to compare in pairs. In a larger table, states are fitted on a seeded subsample of this "
+        "size, by subject where those are given, and the other samples join the nearest state.",
+    ),
     "min_silhouette": (
         Float % Range(-1, 1, inclusive_end=True),
         "The mean silhouette width that states must reach: how much nearer samples are to their own state than to "
@@ -135,6 +141,8 @@ PARAMETERS = {
         "Repeat the analysis without the samples in which one taxon holds 70% or more. It doubles the time.",
     ),
     "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a further map of the samples by."),
+    "subject_column": (Str, "The metadata column that says who or what each sample came from."),
+    "time_column": (Str, "The metadata column with each sample's time: numbers, or ISO dates such as 2020-04-03."),
     "ignore_missing_samples": (Bool, "Treat samples that the metadata lacks as blank, instead of stopping."),
     "random_seed": (Int % Range(0, None), "The same seed gives the same resamples, and so the same result."),
     "n_jobs": (Threads, "How many threads to use, or 'auto' for every core. The result is the same for any number."),
@@ -142,17 +150,21 @@ PARAMETERS = {
 
 
 def signature(function: Callable[..., Any], *outputs: str, **own: str | tuple[Any, str]) -> dict[str, Any]:
-    """The arguments that register `function`, from the names in its signature. `own` replaces help, or both."""
-    names = inspect.signature(function).parameters
-    inputs, parameters = [name for name in names if name in RESULTS], [name for name in names if name in PARAMETERS]
+    """The arguments that register `function`, from the names in its signature.
+
+    `own` gives the type and help of a name that is not shared, or replaces the help of one that is.
+    """
     known = RESULTS | PARAMETERS
     known |= {name: (known[name][0], each) if isinstance(each, str) else each for name, each in own.items()}
+    names = [name for name in inspect.signature(function).parameters if name not in ("ctx", "output_dir")]
+    inputs = [name for name in names if is_semantic_type(known[name][0])]
+    parameters = [name for name in names if name not in inputs]
     help_ = {name: text for name, (_, text) in known.items()}
     arguments = {
         "function": function,
         "inputs": {name: known[name][0] for name in inputs},
         "input_descriptions": {name: help_[name] for name in inputs},
-        "parameters": {name: PARAMETERS[name][0] for name in parameters},
+        "parameters": {name: known[name][0] for name in parameters},
         "parameter_descriptions": {name: help_[name] for name in parameters},
     }
     if outputs:

@@ -1,0 +1,1 @@
+"""Usage examples, a module per topic. The tests run each one."""

@@ -1,0 +1,67 @@
+"""Finding states."""
+
+import qiime2
+import skbio
+from qiime2.sdk.usage import Usage, UsageVariable
+from scipy.spatial.distance import pdist
+
+from .common import assert_states, cohort, column_of, named, run, table_of, taxonomy_of
+
+
+def _scored(use: Usage) -> dict[str, UsageVariable]:
+    table = table_of(use)
+    return {"table": table, "scores": run(use, "score_partitions", named("scores"), table=table).scores}
+
+
+def find_states(use: Usage) -> None:
+    results = run(use, "identify_states", named("states", "scores", "model", "report"), table=table_of(use))
+    assert_states(results.states, "\tstate-3\t")
+
+
+def repeated_measures(use: Usage) -> None:
+    inputs = {"table": table_of(use), "subjects": column_of(use, "subject")}
+    results = run(use, "identify_states", named("states", "scores", "model", "report"), **inputs)
+    assert_states(results.states, "\tstate-3\tdiscrete\tgroup-3\t")
+
+
+def dominant_genera(use: Usage) -> None:
+    inputs = {"table": table_of(use), "taxonomy": taxonomy_of(use), "level": 6, "taxa": "dominant"}
+    results = run(use, "identify_states", named("states", "scores", "model", "report"), **inputs)
+    results.model.assert_has_line_matching("medoids.tsv", r";g__Genus\d+\t")
+
+
+def score_table(use: Usage) -> None:
+    _scored(use)["scores"].assert_has_line_matching("scores.tsv", "hclust\thorn\t10\t")
+
+
+def score_matrix(use: Usage) -> None:
+    def hellinger() -> qiime2.Artifact:
+        counts = cohort().counts
+        distances = pdist(counts.div(counts.sum(axis=1), axis=0) ** 0.5)
+        return qiime2.Artifact.import_data("DistanceMatrix", skbio.DistanceMatrix(distances, counts.index))
+
+    (scores,) = run(use, "score_distances", named("scores"), distance_matrix=use.init_artifact("distances", hellinger))
+    scores.assert_has_line_matching("scores.tsv", "pam\tsupplied\t3\t")
+
+
+def stricter_silhouette(use: Usage) -> None:
+    results = run(use, "select_states", named("states", "model"), **_scored(use), min_silhouette=0.5)
+    assert_states(results.states, "\tstate-3\t")
+
+
+def impose_k(use: Usage) -> None:
+    results = run(use, "select_states", named("states", "model"), **_scored(use), k=2)
+    assert_states(results.states, "k = 2 was imposed")
+
+
+def report_with_metadata(use: Usage) -> None:
+    scored = _scored(use)
+    states, _ = run(use, "select_states", named("states", "model"), **scored)
+    planted = column_of(use, "planted")
+    (report,) = run(use, "report_states", {"visualization": "report"}, states=states, **scored, metadata=planted)
+    report.assert_output_type("Visualization")
+
+
+def plot_curves(use: Usage) -> None:
+    (curves,) = run(use, "plot_scores", {"visualization": "curves"}, scores=_scored(use)["scores"])
+    curves.assert_output_type("Visualization")
