@@ -14,6 +14,8 @@ from .workers import Workers
 SETTLING_ROUNDS = 5
 # Besides the largest group, a discrete table holds this share of its samples, or this many: more than a few outliers.
 MINORITY_SHARE, MINORITY_SIZE = 0.05, 50
+# With this many subjects, k-means can carve a weak valley out of noise. With fewer, its clusters are too small.
+CARVABLE = range(45, 100)
 
 Clusters = tuple[int, ...]
 
@@ -32,8 +34,10 @@ class Grouping:
 def search(landscape: Landscape, ks: np.ndarray, min_size: int, workers: Workers) -> Grouping:
     """The most groups that any k gives."""
 
+    level = landscape.strong if landscape.subjects.max() + 1 in CARVABLE else WEAK
+
     def one(labels: np.ndarray) -> Grouping:
-        return join(landscape, settle(landscape, labels, landscape.witnesses), min_size)
+        return join(landscape, settle(landscape, labels, landscape.witnesses), min_size, level)
 
     found = workers.map("Looking for valleys", one, partitions("pam", landscape.squares, ks))
     return max(found, key=lambda grouping: grouping.count)
@@ -66,8 +70,8 @@ def centre_gaps(landscape: Landscape, sets: list[np.ndarray]) -> np.ndarray:
     return (across + across.T - np.add.outer(across.diagonal(), across.diagonal())) / 2
 
 
-def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
-    """Keep joining the nearest two groups that no valley parts.
+def join(landscape: Landscape, labels: np.ndarray, min_size: int, level: float = WEAK) -> Grouping:
+    """Keep joining the nearest two groups that no valley parts at the p-value `level`.
 
     A joined group is tested anew, so a cluster too small to show a valley joins one neighbour and bridges no others.
     """
@@ -90,7 +94,7 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int) -> Grouping:
                 return joined(sorted([union, *(group for group in groups if group not in pair)]), level)
         return groups
 
-    groups = joined([(cluster,) for cluster in range(len(sets))], WEAK)
+    groups = joined([(cluster,) for cluster in range(len(sets))], level)
     # Some split must be strong once the weakly parted groups are joined. Joining can blur every valley, so a
     # stronger one between the groups as they are counts too.
     is_linked = [[a < b and view(a, b).p_value > landscape.strong / 4 for b in groups] for a in groups]

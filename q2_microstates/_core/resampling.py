@@ -10,12 +10,26 @@ import pandas as pd
 
 from .settings import works_by_subject
 
+KEPT_SUBJECTS = 100  # a subsample holds this many, or all
+
 
 def subject_numbers(samples: pd.Index, subjects: pd.Series | None) -> np.ndarray:
     """Each sample's subject from 0 up, or -1 where that is blank. With too few subjects, each sample is its own."""
     if subjects is None or not works_by_subject(subjects):
         return np.arange(len(samples))
     return pd.factorize(subjects.reindex(samples))[0]
+
+
+def subsample(samples: pd.Index, subjects: pd.Series | None, size: int, seed: int) -> np.ndarray:
+    """The positions of at most `size` samples: whole subjects, unless that leaves so few that they must be thinned."""
+    if len(samples) <= size:
+        return np.arange(len(samples))
+    rng, numbers = np.random.default_rng([seed, 2]), Resampler.of(samples, subjects, seed).subjects
+    turns = rng.permutation(numbers.max() + 1)[numbers]
+    sizes = np.bincount(turns)
+    chosen = rng.permutation(np.flatnonzero(turns < max((sizes.cumsum() <= size).sum(), KEPT_SUBJECTS)))
+    depth = pd.Series(chosen).groupby(turns[chosen]).cumcount().to_numpy() / sizes[turns[chosen]]
+    return np.sort(chosen[np.argsort(depth, kind="stable")[:size]])
 
 
 @dataclass(frozen=True)

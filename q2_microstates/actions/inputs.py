@@ -66,18 +66,20 @@ def align(values: pd.Series | pd.DataFrame, samples: pd.Index, source: str, igno
 
 
 def read_subjects(column: qiime2.MetadataColumn | None, samples: pd.Index, ignore_missing: bool) -> pd.Series | None:
-    """Each sample's subject as text, also where subjects are numbered."""
     if column is None:
         return None
-    values = read_column(column, samples, ignore_missing)
-    name = f"The `subjects` column {column.name!r}"
+    return check_subjects(read_column(column, samples, ignore_missing), f"The `subjects` column {column.name!r}")
+
+
+def check_subjects(values: pd.Series, name: str) -> pd.Series:
+    """Each sample's subject as text, also where subjects are numbered. `name` is how an error calls the column."""
     if len(values) and values.isna().all():
         raise ValueError(f"{name} is blank for every sample. Choose another, or none.")
     if len(unclear := values[looks_blank(values)]):
         raise ValueError(
             f"{name} has {unclear.iloc[0]!r} for {some(unclear.index)}. Leave an unknown subject blank, or rename it."
         )
-    if column.type == "numeric" and (values % 1 > 0).any():
+    if pd.api.types.is_numeric_dtype(values) and (values % 1 > 0).any():
         raise ValueError(
             f"{name} was read as decimal numbers, so subjects such as 1.1 and 1.10 would count as one. "
             "Mark it as categorical in a `#q2:types` row below the header."
