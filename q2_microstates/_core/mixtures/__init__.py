@@ -1,0 +1,1 @@
+"""Dirichlet-multinomial mixtures (Holmes, Harris and Quince 2012)."""
