@@ -191,7 +191,7 @@ class Model:
     metric: str | None = None
     algorithm: str | None = None
     preparation: Preparation | None = None
-    # state -> its size, and its samples' median, 95th-percentile and greatest distance to its medoid
+    # state -> its size, and its samples' median, 95th and 99th percentile and greatest distance to it
     states: dict[str, dict[str, float]] = field(default_factory=dict)
     ignored_features: tuple[str, ...] = ()  # known, but left out by `taxa`
     unusable_because: str = ""  # why there are no profiles
