@@ -5,6 +5,16 @@ import pandas as pd
 
 from .wording import natural_order
 
+MOST_LABELS = 100
+
+
+def check_label_count(labels: pd.Series, name: str) -> None:
+    if (count := labels.nunique()) > MOST_LABELS:
+        raise ValueError(
+            f"{name}: {count:,} distinct labels are too many, and the limit is {MOST_LABELS}. "
+            "Give labels that group the samples, not ids or measurements."
+        )
+
 
 def cross_table(first: pd.Series, second: pd.Series) -> pd.DataFrame:
     """Counts of the samples that have a label in both, matched by id. Labels are text, in their natural order."""

@@ -1,7 +1,90 @@
 """The actions that set states against metadata, and against other states."""
 
-from qiime2.plugin import Plugin
+from q2_types.sample_data import SampleData
+from qiime2.plugin import Categorical, Collection, Int, Metadata, MetadataColumn, Numeric, Plugin, Range
+
+from ..actions.associations import associate_states, compare_states, plot_associations
+from ..types import associations
+from ..types.states import StateAssignment
+from .artifacts import register_artifact
+from .examples import associations as examples
+from .vocabulary import cite, signature
+
+ASSOCIATIONS = (
+    associations.MicrostateAssociations,
+    "Each metadata column's effect size, p-value and q-value, or the reason why it could not be tested.",
+)
 
 
 def register(plugin: Plugin) -> None:
-    pass
+    plugin.register_semantic_types(associations.MicrostateAssociations)
+    register_artifact(
+        plugin,
+        associations.MicrostateAssociations,
+        associations.MicrostateAssociationsDirectoryFormat,
+        associations.TRANSFORMERS,
+        "Tests of states against metadata columns.",
+    )
+    plugin.methods.register_function(
+        **signature(
+            associate_states,
+            "associations",
+            associations=ASSOCIATIONS,
+            metadata=(Metadata, "Every column is tested. A blank cell leaves its sample out of that column's test."),
+            subject_column=(
+                "The metadata column that says who or what each sample came from. Give it whenever subjects were "
+                "sampled repeatedly, or p-values will be far too small."
+            ),
+            time_column=(
+                "The metadata column with each sample's time: numbers, or ISO dates such as 2020-04-03. Tests then "
+                "keep each subject's visits in order, and check for trends in time. Needs `subject_column`."
+            ),
+            permutations=(
+                Int % Range(99, 100_000, inclusive_end=True),
+                "How many permutations a small p-value gets; the least p is about 1 over this. Raise it for a sheet "
+                "of over 250 columns.",
+            ),
+            random_seed="The same seed gives the same permutations, and so the same result.",
+        ),
+        name="Test states against every metadata column",
+        description=(
+            "Gives each categorical or numeric column an effect size, a permutation p-value and a q-value that "
+            "controls false discoveries. With subjects, a fixed trait is tested by permuting whole subjects, and one "
+            "that changes is tested both between subjects and within them. A column that cannot be tested keeps its "
+            "row, with the reason. Go on with plot-associations."
+        ),
+        citations=cite("benjamini1995"),
+        examples={"repeated_measures": examples.repeated_measures},
+    )
+    plugin.visualizers.register_function(
+        **signature(
+            plot_associations,
+            associations=ASSOCIATIONS,
+            max_figures=(Int % Range(1, None), "The most columns to draw, starting from the smallest p-value."),
+        ),
+        name="Report which metadata columns go with the states",
+        description=(
+            "The table of associate-states, with a figure for each column: the states' shares in each category, or "
+            "a number's spread in each state."
+        ),
+        citations=cite("benjamini1995"),
+        examples={"plot_tests": examples.plot_tests},
+    )
+    plugin.visualizers.register_function(
+        **signature(
+            compare_states,
+            states=(
+                Collection[SampleData[StateAssignment]],
+                "The labelings, in the order in which to draw them. On the command line, name each as name:file.qza.",
+            ),
+            metadata=(MetadataColumn[Categorical | Numeric], "One more labeling, such as published types."),
+        ),
+        name="Compare labelings of the same samples",
+        description=(
+            "Cross-tables, the adjusted Rand index and a flow diagram between any labelings: states, mixture "
+            "components, reference types or a metadata column. Samples match by id. Those that are blank in a "
+            "labeling, or absent from it, are left out of its comparisons and counted."
+        ),
+        citations=cite("hubert1985"),
+        examples={"against_published_types": examples.against_published_types},
+    )

@@ -1,0 +1,1 @@
+"""States against metadata. `survey.py` is the entry."""
