@@ -1,0 +1,142 @@
+"""Climbing to a mode of the posterior, and the evidence there. The priors and criteria are those of R's `dmn`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from .tallies import Tallies
+
+SHAPE = RATE = 0.1  # of the gamma prior on each α
+LEAST_WEIGHT = 1e-10  # of a sample, so that an emptied component keeps finite scores
+LONGEST_STEP = 3.0  # in ln α
+MOST_ROUNDS = 500
+
+
+class Curvature(NamedTuple):
+    """Of each component's expected log posterior in ln α. Its Hessian is `coupling` αα' - diag(`diagonal`) at a mode."""
+
+    gradient: np.ndarray
+    diagonal: np.ndarray
+    coupling: np.ndarray
+
+    @classmethod
+    def at(cls, tallies: Tallies, alphas: np.ndarray, posteriors: np.ndarray) -> "Curvature":
+        slopes, bends = tallies.derivatives(alphas, posteriors)
+        gradient = alphas * (slopes[:, :-1] - slopes[:, -1:] - RATE) + SHAPE
+        return cls(gradient, alphas**2 * bends[:, :-1] + SHAPE, bends[:, -1:])
+
+    def slack(self, alphas: np.ndarray) -> np.ndarray:
+        """What the coupling leaves of the diagonal's determinant."""
+        return 1 - self.coupling * (alphas**2 / self.diagonal).sum(axis=1, keepdims=True)
+
+    def step(self, alphas: np.ndarray) -> np.ndarray:
+        """Newton's step in ln α, solved in linear time by Sherman and Morrison's formula."""
+        own = self.gradient / self.diagonal
+        # Far from a mode the slack can be negative, and then Newton's step would lead downhill.
+        shared = self.coupling * (alphas * own).sum(axis=1, keepdims=True) / np.abs(self.slack(alphas)).clip(1e-6)
+        change = own + shared * alphas / self.diagonal
+        # A rare feature's term is m ln α - bα, for which this is exact.
+        return -np.log((1 - change).clip(np.exp(-LONGEST_STEP), np.exp(LONGEST_STEP)))
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """A point in the space of parameters, and how well it explains the tallies."""
+
+    tallies: Tallies
+    alphas: np.ndarray  # (component, feature)
+    weights: np.ndarray
+    posteriors: np.ndarray  # (sample, component)
+    cost: float  # the negative log of the likelihood times the prior of ln α
+
+    @classmethod
+    def at(cls, tallies: Tallies, point: np.ndarray) -> "Mixture":
+        """`point` has a row per component: ln α, and last the log of its weight."""
+        alphas, weights = np.exp(point[:, :-1]), np.exp(point[:, -1] - point[:, -1].max()).clip(1e-300)
+        weights /= weights.sum()
+        joint = tallies.log_likelihoods(alphas) + np.log(weights)
+        highest = joint.max(axis=1, keepdims=True)
+        joint = np.exp((joint - highest).clip(-200))
+        totals = joint.sum(axis=1, keepdims=True)
+        prior = SHAPE * point[:, :-1].sum() - RATE * alphas.sum() + alphas.size * (SHAPE * np.log(RATE) - gammaln(SHAPE))
+        cost = -(highest.sum() + np.log(totals).sum() + tallies.orderings + prior)
+        return cls(tallies, alphas, weights, joint / totals, float(cost))
+
+    @classmethod
+    def of_posteriors(cls, tallies: Tallies, posteriors: np.ndarray, alphas: np.ndarray, steps: int = 2) -> "Mixture":
+        """Components fitted to given shares of the samples, starting from `alphas`."""
+        for _ in range(steps):
+            alphas = alphas * np.exp(Curvature.at(tallies, alphas, posteriors).step(alphas))
+        return cls.at(tallies, _point(alphas, posteriors.sum(axis=0) + LEAST_WEIGHT))
+
+    @cached_property
+    def point(self) -> np.ndarray:
+        return _point(self.alphas, self.weights)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.posteriors.sum(axis=0) + LEAST_WEIGHT
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.posteriors.argmax(axis=1)
+
+    @property
+    def smallest(self) -> int:
+        """The fewest samples that any component is the most probable for."""
+        return int(np.bincount(self.labels, minlength=len(self.weights)).min())
+
+    @cached_property
+    def curvature(self) -> Curvature:
+        return Curvature.at(self.tallies, self.alphas, self.posteriors)
+
+    @cached_property
+    def step(self) -> np.ndarray:
+        """One of expectation-maximisation, with a Newton step for the maximisation."""
+        return np.column_stack([self.curvature.step(self.alphas), np.log(self.sizes / self.tallies.samples / self.weights)])
+
+    @property
+    def parameters(self) -> int:
+        return self.alphas.size + len(self.weights) - 1
+
+    @cached_property
+    def laplace(self) -> float:
+        gradient, diagonal, coupling = self.curvature
+        components = np.log(diagonal).sum() + np.log(np.abs(self.curvature.slack(self.alphas))).sum()
+        weights = np.log(self.tallies.samples**2 / np.sort(self.sizes)[:-1]).sum()
+        return float(self.cost + (components + weights - self.parameters * np.log(2 * np.pi)) / 2)
+
+
+def _point(alphas: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    return np.log(np.column_stack([alphas, weights]))
+
+
+def climb(mixture: Mixture, tolerance: float, check: Callable[[], None], rounds: int = MOST_ROUNDS) -> Mixture:
+    """Climb until a round gains under `tolerance`. Two steps are extrapolated by SQUAREM (Varadhan and Roland 2008)."""
+    reach = 2.0
+    for _ in range(rounds):
+        check()
+        start, stepped = mixture, _stepped(mixture)
+        first, bend = stepped.point - start.point, stepped.step - (stepped.point - start.point)
+        length = np.clip(np.sqrt((first**2).sum() / max((bend**2).sum(), 1e-300)), 1, reach)
+        leap = (2 * length * first + length**2 * bend).clip(-2 * LONGEST_STEP, 2 * LONGEST_STEP)
+        mixture = Mixture.at(start.tallies, start.point + leap)
+        if mixture.cost <= stepped.cost:
+            reach *= 2 if length == reach else 1
+        else:
+            mixture, reach = _stepped(stepped), max(reach / 4, 1)
+        if start.cost - mixture.cost < tolerance:
+            break
+    return mixture
+
+
+def _stepped(mixture: Mixture) -> Mixture:
+    for halvings in range(8):
+        stepped = Mixture.at(mixture.tallies, mixture.point + mixture.step / 2**halvings)
+        if stepped.cost <= mixture.cost + 1e-12 * abs(mixture.cost):
+            return stepped
+    return mixture

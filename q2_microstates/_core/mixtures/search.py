@@ -1,0 +1,151 @@
+"""Looking for each k's best mode: many starts, whose best are then shaken and climbed again."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from scipy import sparse
+
+from ..manifold.kmeans import kmeans
+from ..profiles import scale_rows
+from ..workers import Workers
+from .findings import SEARCHED_FEATURES, SEARCHED_SAMPLES, Options
+from .fitting import Mixture, climb
+from .likelihood import posteriors
+from .tallies import Tallies
+
+MOST_SHAKES, FRUITLESS_SHAKES = 8, 2
+FINALISTS = 5
+CARRIED = 2  # modes, from a reduced table to the whole one
+PROJECTIONS = 12
+ROUGH, FINE = 3e-4, 1e-8  # the gain for each sample at which a climb ends
+ROUGH_ROUNDS = 25
+
+Start = Callable[[Generator], Mixture]
+
+
+@dataclass(frozen=True)
+class Search:
+    counts: sparse.csr_array
+    options: Options
+    workers: Workers
+
+    @cached_property
+    def single(self) -> Mixture:
+        """The fit with one component."""
+        tallies, shares = Tallies.of(self.counts), scale_rows(self.counts).mean(axis=0)
+        start = Mixture.of_posteriors(tallies, np.ones((tallies.samples, 1)), 10 * shares[None] + 1e-6)
+        return self._finish("Fitting k = 1", [start])
+
+    def fits(self, max_k: int) -> Iterator[Mixture]:
+        """The best mode for each k from 1. None depends on `max_k`."""
+        yield self.single
+        rows, pooled = _reduced(self.counts, self.options.random_seed)
+        is_reduced = pooled[rows].shape != self.counts.shape
+        scout = replace(self, counts=pooled[rows]) if is_reduced else self
+        found = [scout.single]
+        for k in range(2, max_k + 1):
+            stage = f"Fitting k = {k} of {max_k}"
+            found = best = scout._explore(stage, found[0])
+            if is_reduced:
+                guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in found[:CARRIED]]
+                best = self._race(f"{stage}, whole table", (k, 0), [partial(self._guided, guide) for guide in guides])
+                shaken = [partial(_thinned, best[0])] * CARRIED
+                best = self._race(f"{stage}, whole table", (k, 1), shaken, best[:1])
+            yield self._finish(stage, best)
+
+    def _explore(self, stage: str, smaller: Mixture) -> list[Mixture]:
+        k, kinds = len(smaller.weights) + 1, (self._clustered, self._split, self._scattered)
+        starts = [partial(kinds[number % 3], smaller) for number in range(self.options.starts)]
+        found = self._race(f"{stage}, starts", (k, 0), starts)
+        fruitless = 0
+        for turn in range(1, MOST_SHAKES + 1):
+            best, leaders = found[0], found[: -(-self.options.starts // 8)]
+            shaken = [partial(shake, fit) for fit in leaders for shake in (_thinned, _blurred, self._moved, self._moved)]
+            found = self._race(f"{stage}, shake {turn}", (k, turn), shaken, found)
+            fruitless = fruitless + 1 if abs(best.cost - found[0].cost) < self._tolerance else 0
+            if fruitless == FRUITLESS_SHAKES:
+                break
+        return found
+
+    @property
+    def _tolerance(self) -> float:
+        return ROUGH * self.counts.shape[0]
+
+    def _race(
+        self, stage: str, key: tuple[int, int], starts: Sequence[Start], rivals: Sequence[Mixture] = ()
+    ) -> list[Mixture]:
+        """Climb from each start, with a random stream of its own. Gives the distinct modes, best first."""
+
+        def one(number: int) -> Mixture:
+            start = starts[number](np.random.default_rng([self.options.random_seed, *key, number]))
+            return replace(climb(start, self._tolerance, self.workers.check, ROUGH_ROUNDS))  # without what it has cached
+
+        modes: dict[bytes, Mixture] = {}
+        found = [*rivals, *self.workers.map(stage, one, range(len(starts)))]
+        for fit in sorted(found, key=lambda fit: (self._faults(fit), fit.cost)):
+            modes.setdefault(pd.factorize(fit.labels)[0].tobytes(), fit)
+        return list(modes.values())[: max(FINALISTS, self.options.starts // 4)]
+
+    def _faults(self, fit: Mixture) -> int:
+        """A mode that leaves a component a few outliers, or nothing, has fewer than k states."""
+        return (fit.smallest < self.options.min_state_size) + (fit.smallest == 0)
+
+    def _finish(self, stage: str, found: list[Mixture]) -> Mixture:
+        """Of the highest modes, the one with the most evidence: a slightly lower one can be broader."""
+        finish = partial(climb, tolerance=FINE * self.counts.shape[0], check=self.workers.check)
+        finished = self.workers.map(stage, finish, found[:FINALISTS])
+        return replace(min(finished, key=lambda fit: (self._faults(fit), fit.laplace)))
+
+    def _guided(self, guide: np.ndarray, _: Generator | None = None) -> Mixture:
+        return Mixture.of_posteriors(self.single.tallies, guide, self.single.alphas.repeat(guide.shape[1], axis=0))
+
+    def _clustered(self, smaller: Mixture, rng: Generator) -> Mixture:
+        return self._guided(self._divide(np.ones(len(smaller.posteriors), bool), len(smaller.weights) + 1, rng))
+
+    def _scattered(self, smaller: Mixture, rng: Generator) -> Mixture:
+        """Components that are nearly alike drift apart along what the likelihood, not a distance, finds important."""
+        return self._guided(rng.dirichlet(np.full(len(smaller.weights) + 1, 20), len(smaller.posteriors)))
+
+    def _split(self, smaller: Mixture, rng: Generator) -> Mixture:
+        """Halve the component of a random sample."""
+        labels = smaller.labels
+        chosen = rng.choice(labels)
+        halves = self._divide(labels == chosen, 2, rng) * smaller.posteriors[:, [chosen]]
+        guide = np.column_stack([np.delete(smaller.posteriors, chosen, axis=1), halves])
+        alphas = np.vstack([np.delete(smaller.alphas, chosen, axis=0), smaller.alphas[[chosen, chosen]]])
+        return Mixture.of_posteriors(smaller.tallies, guide, alphas)
+
+    def _moved(self, fit: Mixture, rng: Generator) -> Mixture:
+        """Give one component up, and split another."""
+        without = Mixture.at(fit.tallies, np.delete(fit.point, rng.integers(len(fit.weights)), axis=0))
+        return self._split(without, rng)
+
+    def _divide(self, is_member: np.ndarray, parts: int, rng: Generator) -> np.ndarray:
+        """Soft labels from k-means, on a random projection of the root shares that differs for every start."""
+        points = scale_rows(self.counts[is_member]).sqrt() @ rng.normal(size=(self.counts.shape[1], PROJECTIONS))
+        guide = np.full((len(is_member), parts), 0.1 / parts)
+        guide[is_member, kmeans(points, parts, int(rng.integers(2**32)))] += 0.9
+        return guide
+
+
+def _thinned(fit: Mixture, rng: Generator) -> Mixture:
+    """Fit again on half of the samples. The others no longer pull their own component near, and so can move."""
+    return Mixture.of_posteriors(fit.tallies, fit.posteriors * (rng.random((len(fit.posteriors), 1)) < 0.5), fit.alphas)
+
+
+def _blurred(fit: Mixture, rng: Generator) -> Mixture:
+    noise = rng.dirichlet(np.ones(len(fit.weights)), len(fit.posteriors))
+    return Mixture.of_posteriors(fit.tallies, 0.3 * fit.posteriors + 0.7 * noise, fit.alphas)
+
+
+def _reduced(counts: sparse.csr_array, seed: int) -> tuple[np.ndarray, sparse.csr_array]:
+    """The samples to search on, and the counts with the rarest features pooled, which keeps the model's form."""
+    samples, features = counts.shape
+    rows = np.sort(np.random.default_rng(seed).permutation(samples)[:SEARCHED_SAMPLES])
+    ranks = np.argsort(np.argsort(-np.bincount(counts.indices, minlength=features), kind="stable"))
+    pooling = sparse.csr_array((np.ones(features), (np.arange(features), ranks.clip(max=SEARCHED_FEATURES))))
+    return rows, counts @ pooling if features > SEARCHED_FEATURES else counts
