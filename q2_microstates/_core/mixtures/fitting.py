@@ -10,14 +10,15 @@ from scipy.special import gammaln
 
 from .tallies import Tallies
 
-SHAPE = RATE = 0.1  # of the gamma prior on each α
+SHAPE = RATE = 0.1  # of the gamma prior on each alpha
+PRIOR_SCALE = SHAPE * np.log(RATE) - gammaln(SHAPE)
 LEAST_WEIGHT = 1e-10  # of a sample, so that an emptied component keeps finite scores
-LONGEST_STEP = 3.0  # in ln α
+LONGEST_STEP = 3.0  # in ln alpha
 MOST_ROUNDS = 500
 
 
 class Curvature(NamedTuple):
-    """Of each component's expected log posterior in ln α. Its Hessian is `coupling` αα' - diag(`diagonal`) at a mode."""
+    """Of each component's log posterior in ln alpha. At a mode, the Hessian is coupling alpha alphaᵀ - diag(diagonal)."""
 
     gradient: np.ndarray
     diagonal: np.ndarray
@@ -34,12 +35,12 @@ class Curvature(NamedTuple):
         return 1 - self.coupling * (alphas**2 / self.diagonal).sum(axis=1, keepdims=True)
 
     def step(self, alphas: np.ndarray) -> np.ndarray:
-        """Newton's step in ln α, solved in linear time by Sherman and Morrison's formula."""
+        """Newton's step in ln alpha, solved in linear time by Sherman and Morrison's formula."""
         own = self.gradient / self.diagonal
         # Far from a mode the slack can be negative, and then Newton's step would lead downhill.
         shared = self.coupling * (alphas * own).sum(axis=1, keepdims=True) / np.abs(self.slack(alphas)).clip(1e-6)
         change = own + shared * alphas / self.diagonal
-        # A rare feature's term is m ln α - bα, for which this is exact.
+        # A rare feature's term is m ln alpha - b alpha, for which this is exact.
         return -np.log((1 - change).clip(np.exp(-LONGEST_STEP), np.exp(LONGEST_STEP)))
 
 
@@ -51,18 +52,18 @@ class Mixture:
     alphas: np.ndarray  # (component, feature)
     weights: np.ndarray
     posteriors: np.ndarray  # (sample, component)
-    cost: float  # the negative log of the likelihood times the prior of ln α
+    cost: float  # the negative log of the likelihood times the prior of ln alpha
 
     @classmethod
     def at(cls, tallies: Tallies, point: np.ndarray) -> "Mixture":
-        """`point` has a row per component: ln α, and last the log of its weight."""
+        """`point` has a row per component: ln alpha, and last the log of its weight."""
         alphas, weights = np.exp(point[:, :-1]), np.exp(point[:, -1] - point[:, -1].max()).clip(1e-300)
         weights /= weights.sum()
         joint = tallies.log_likelihoods(alphas) + np.log(weights)
         highest = joint.max(axis=1, keepdims=True)
         joint = np.exp((joint - highest).clip(-200))
         totals = joint.sum(axis=1, keepdims=True)
-        prior = SHAPE * point[:, :-1].sum() - RATE * alphas.sum() + alphas.size * (SHAPE * np.log(RATE) - gammaln(SHAPE))
+        prior = SHAPE * point[:, :-1].sum() - RATE * alphas.sum() + alphas.size * PRIOR_SCALE
         cost = -(highest.sum() + np.log(totals).sum() + tallies.orderings + prior)
         return cls(tallies, alphas, weights, joint / totals, float(cost))
 
@@ -86,9 +87,20 @@ class Mixture:
         return self.posteriors.argmax(axis=1)
 
     @property
+    def members(self) -> np.ndarray:
+        """How many samples each component is the most probable for."""
+        return np.bincount(self.labels, minlength=len(self.weights))
+
+    @property
     def smallest(self) -> int:
-        """The fewest samples that any component is the most probable for."""
-        return int(np.bincount(self.labels, minlength=len(self.weights)).min())
+        return int(self.members.min())
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.alphas / self.alphas.sum(axis=1, keepdims=True)
+
+    def largest_first(self) -> "Mixture":
+        return Mixture.at(self.tallies, self.point[np.lexsort((-self.weights, -self.members))])
 
     @cached_property
     def curvature(self) -> Curvature:
@@ -97,16 +109,26 @@ class Mixture:
     @cached_property
     def step(self) -> np.ndarray:
         """One of expectation-maximisation, with a Newton step for the maximisation."""
-        return np.column_stack([self.curvature.step(self.alphas), np.log(self.sizes / self.tallies.samples / self.weights)])
+        return np.column_stack(
+            [self.curvature.step(self.alphas), np.log(self.sizes / self.tallies.samples / self.weights)]
+        )
 
     @property
     def parameters(self) -> int:
         return self.alphas.size + len(self.weights) - 1
 
-    @cached_property
+    @property
+    def aic(self) -> float:
+        return self.cost + self.parameters
+
+    @property
+    def bic(self) -> float:
+        return self.cost + self.parameters * float(np.log(self.tallies.samples)) / 2
+
+    @property
     def laplace(self) -> float:
-        gradient, diagonal, coupling = self.curvature
-        components = np.log(diagonal).sum() + np.log(np.abs(self.curvature.slack(self.alphas))).sum()
+        """The negative log evidence. The Hessian has a block for each component, and a term for each free weight."""
+        components = np.log(self.curvature.diagonal).sum() + np.log(np.abs(self.curvature.slack(self.alphas))).sum()
         weights = np.log(self.tallies.samples**2 / np.sort(self.sizes)[:-1]).sum()
         return float(self.cost + (components + weights - self.parameters * np.log(2 * np.pi)) / 2)
 

@@ -20,8 +20,9 @@ from .tallies import Tallies
 MOST_SHAKES, FRUITLESS_SHAKES = 8, 2
 FINALISTS = 5
 CARRIED = 2  # modes, from a reduced table to the whole one
+ALIKE = 0.9
 PROJECTIONS = 12
-ROUGH, FINE = 3e-4, 1e-8  # the gain for each sample at which a climb ends
+ROUGH, FINE = 1e-3, 1e-8  # the gain for each sample at which a climb ends
 ROUGH_ROUNDS = 25
 
 Start = Callable[[Generator], Mixture]
@@ -49,7 +50,7 @@ class Search:
         found = [scout.single]
         for k in range(2, max_k + 1):
             stage = f"Fitting k = {k} of {max_k}"
-            found = best = scout._explore(stage, found[0])
+            found = best = scout._explore(stage, scout._leaders(found))
             if is_reduced:
                 guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in found[:CARRIED]]
                 best = self._race(f"{stage}, whole table", (k, 0), [partial(self._guided, guide) for guide in guides])
@@ -57,14 +58,15 @@ class Search:
                 best = self._race(f"{stage}, whole table", (k, 1), shaken, best[:1])
             yield self._finish(stage, best)
 
-    def _explore(self, stage: str, smaller: Mixture) -> list[Mixture]:
-        k, kinds = len(smaller.weights) + 1, (self._clustered, self._split, self._scattered)
-        starts = [partial(kinds[number % 3], smaller) for number in range(self.options.starts)]
+    def _explore(self, stage: str, smaller: list[Mixture]) -> list[Mixture]:
+        """The modes with one more component than the `smaller` ones."""
+        k, kinds = len(smaller[0].weights) + 1, (self._clustered, self._split, self._scattered, self._split)
+        starts = [partial(kinds[n % 4], smaller[n // 4 % len(smaller)]) for n in range(self.options.starts)]
         found = self._race(f"{stage}, starts", (k, 0), starts)
         fruitless = 0
         for turn in range(1, MOST_SHAKES + 1):
-            best, leaders = found[0], found[: -(-self.options.starts // 8)]
-            shaken = [partial(shake, fit) for fit in leaders for shake in (_thinned, _blurred, self._moved, self._moved)]
+            best, leaders = found[0], self._leaders(found)
+            shaken = [partial(shake, fit) for fit in leaders for shake in (_thinned, _blurred, self._moved)]
             found = self._race(f"{stage}, shake {turn}", (k, turn), shaken, found)
             fruitless = fruitless + 1 if abs(best.cost - found[0].cost) < self._tolerance else 0
             if fruitless == FRUITLESS_SHAKES:
@@ -82,13 +84,24 @@ class Search:
 
         def one(number: int) -> Mixture:
             start = starts[number](np.random.default_rng([self.options.random_seed, *key, number]))
-            return replace(climb(start, self._tolerance, self.workers.check, ROUGH_ROUNDS))  # without what it has cached
+            return replace(
+                climb(start, self._tolerance, self.workers.check, ROUGH_ROUNDS)
+            )  # without what it has cached
 
         modes: dict[bytes, Mixture] = {}
         found = [*rivals, *self.workers.map(stage, one, range(len(starts)))]
         for fit in sorted(found, key=lambda fit: (self._faults(fit), fit.cost)):
             modes.setdefault(pd.factorize(fit.labels)[0].tobytes(), fit)
-        return list(modes.values())[: max(FINALISTS, self.options.starts // 4)]
+        return list(modes.values())
+
+    def _leaders(self, found: list[Mixture]) -> list[Mixture]:
+        """The best few modes that differ by more than some border samples."""
+        leaders: list[Mixture] = []
+        for fit in found:
+            shared = (_agreement(fit, leader) for leader in leaders)
+            if len(leaders) < self.options.starts / 6 and max(shared, default=0) < ALIKE:
+                leaders.append(fit)
+        return leaders
 
     def _faults(self, fit: Mixture) -> int:
         """A mode that leaves a component a few outliers, or nothing, has fewer than k states."""
@@ -130,6 +143,13 @@ class Search:
         guide = np.full((len(is_member), parts), 0.1 / parts)
         guide[is_member, kmeans(points, parts, int(rng.integers(2**32)))] += 0.9
         return guide
+
+
+def _agreement(first: Mixture, second: Mixture) -> float:
+    """The share of samples that are in the best counterpart of their component."""
+    k = len(first.weights)
+    crossed = np.bincount(first.labels * k + second.labels, minlength=k * k).reshape(k, k)
+    return float(min(crossed.max(axis=axis).sum() for axis in (0, 1)) / crossed.sum())
 
 
 def _thinned(fit: Mixture, rng: Generator) -> Mixture:

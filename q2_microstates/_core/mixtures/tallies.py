@@ -1,7 +1,7 @@
 """Counts, grouped so that each distinct count of a feature is evaluated once, however many samples have it.
 
-A sample's log-likelihood is Σ R(α_j, x_j) - R(Σα, Σx), with R(α, x) = ln Γ(α + x) - ln Γ(α). R is 0 at x = 0, so zeros
-cost nothing, and the depth is one more column, which has the parameter Σα and is subtracted.
+A sample's log-likelihood is Σ R(a, x) - R(Σa, Σx) over its features' alphas a and counts x, where
+R(a, x) = ln Γ(a + x) - ln Γ(a). R is 0 at x = 0, so zeros cost nothing. The depth is one more column, subtracted.
 """
 
 import math
@@ -45,7 +45,7 @@ class Tallies:
 
 
 def _by_column(alphas: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(np.vstack([alphas.T, alphas.sum(axis=1)]))
+    return np.concatenate([alphas, alphas.sum(axis=1, keepdims=True)], axis=1).T.copy()
 
 
 @kernel
@@ -78,7 +78,7 @@ def _derivatives(layout: tuple[np.ndarray, ...], alphas: np.ndarray, posteriors:
     sums = np.zeros((2, components, columns))
     weights, above = np.empty(components), np.empty(components)
     for column in range(columns):
-        # From the largest count down: `above` weighs the samples passed, which all have the term 1 / (α + step).
+        # From the largest count down. `above` weighs the samples passed, which share the term of each smaller step.
         above[:], tally = 0, starts[column + 1] - 1
         if tally < starts[column]:
             continue

@@ -1,0 +1,101 @@
+"""Mixtures for every k on one table: its states, the fits and a model."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from ..confounders import find_caveats
+from ..memory import require_room
+from ..modelling import model_of_labels
+from ..profiles import Profiles
+from ..results import Model, States, state_name, states_table
+from ..settings import Preparation
+from ..wording import counted
+from ..workers import Workers
+from .counts import counts_of, fillable_k, seen_features
+from .findings import COMPONENT_COLUMNS, FIT_COLUMNS, OVERALL, Fits, Options, best_k
+from .fitting import Mixture
+from .judging import Evidence, judge_states
+from .search import Search
+
+
+def analyse(
+    given: Profiles, taxonomy: Mapping[str, str], subjects: pd.Series | None, options: Options, workers: Workers
+) -> tuple[States, Fits, Model]:
+    profiles = seen_features(given)
+    samples, (highest, why_skipped) = profiles.samples.rename("sample-id"), fillable_k(profiles, options)
+    require_room(min(len(samples), options.max_samples), workers.threads)
+    with threadpool_limits(1):  # the workers are the threads, and results must not depend on their number
+        mixtures = [mixture.largest_first() for mixture in Search(counts_of(profiles), options, workers).fits(highest)]
+        table = _scores(mixtures, options, why_skipped)
+        k = options.k or best_k(table, "laplace")
+        chosen = mixtures[k - 1]
+        if not chosen.smallest:
+            raise ValueError(
+                f"`k` is {k}, but every start left a component without samples. The evidence is best for "
+                f"k = {best_k(table, 'laplace')}. Lower `k`, or leave it out."
+            )
+        evidence = (
+            judge_states(profiles, chosen.labels, subjects, options, workers)
+            if k > 1
+            else Evidence.of_no_states(samples)
+        )
+
+    names = [state_name(label) for label in range(k)] if k > 1 else [OVERALL]
+    states = states_table(
+        samples,
+        profiles.excluded,
+        evidence.verdict,
+        chosen.labels if k > 1 else (),
+        evidence.groups,
+        silhouette=evidence.measures.silhouette,
+        note="one component fits best" if k == 1 else f"k = {k} was imposed" if options.k else None,
+    )
+    shares = {OVERALL: mixtures[0].means[0]} | dict(zip(names, chosen.means, strict=True))
+    lineages = [taxonomy.get(feature, feature) for feature in profiles.features]
+    fits = Fits(
+        table=table,
+        components=_components(mixtures),
+        posteriors=pd.DataFrame(chosen.posteriors.round(12), samples, names),
+        profiles=pd.DataFrame({"taxon": lineages} | shares, profiles.features.rename("feature-id")),
+        samples=states.loc[samples, ["state", "state-group"]].join(evidence.measures[["PCo1", "PCo2"]]),
+        options=options,
+        k=k,
+        verdict=evidence.verdict,
+        borders=evidence.borders,
+        caveats=find_caveats(states.state, subjects, profiles, taxonomy),
+        excluded=profiles.excluded,
+        unseen_features=len(given.features) - len(profiles.features),
+        explained=evidence.explained,
+    )
+    return States(states), fits, _model(fits, profiles)
+
+
+def _scores(mixtures: list[Mixture], options: Options, why_skipped: str) -> pd.DataFrame:
+    too_small = f"a component holds under {counted(options.min_state_size, 'sample')}"
+    rows = [
+        (k, fit.laplace, fit.aic, fit.bic, fit.cost, too_small * (fit.smallest < options.min_state_size))
+        for k, fit in enumerate(mixtures, start=1)
+    ]
+    rows += [(k, np.nan, np.nan, np.nan, np.nan, why_skipped) for k in range(len(rows) + 1, options.highest_k + 1)]
+    return pd.DataFrame(rows, columns=list(FIT_COLUMNS))
+
+
+def _components(mixtures: list[Mixture]) -> pd.DataFrame:
+    rows = [
+        (k, label + 1, fit.members[label], fit.weights[label], fit.alphas[label].sum())
+        for k, fit in enumerate(mixtures, start=1)
+        for label in range(k)
+    ]
+    return pd.DataFrame(rows, columns=list(COMPONENT_COLUMNS))
+
+
+def _model(fits: Fits, profiles: Profiles) -> Model:
+    preparation = Preparation(fits.options.level)
+    if not fits.states:
+        return Model("jsd", "mixture", preparation, unusable_because="one component fits best, so there are no states")
+    states = {str(state): row.to_dict() for state, row in fits.per_state[["weight", "precision"]].iterrows()}
+    model = Model("jsd", "mixture", preparation, states, means=fits.profiles[fits.states].T)
+    return model_of_labels(model, fits.samples.state, profiles)

@@ -1,0 +1,64 @@
+"""The counts that a mixture is fitted to, and the tables that it cannot take."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from ..profiles import Profiles, Table
+from ..wording import counted, some
+from .findings import MAX_PARAMETERS, MIN_SAMPLES, Options
+
+
+def require_counts(table: Table) -> None:
+    data = table.values.data
+    if len(wrong := np.flatnonzero(np.abs(data - np.rint(data)) > 1e-9 * data)):
+        sample = table.samples[np.searchsorted(table.values.indptr, wrong[0], side="right") - 1]
+        raise ValueError(
+            f"Sample {sample!r} has the value {data[wrong[0]]:.10g} for feature "
+            f"{table.features[table.values.indices[wrong[0]]]!r}, which is not a whole number. A Dirichlet-multinomial "
+            "mixture needs read counts: it weighs each sample by its depth, which proportions and normalised values "
+            "have lost. Give the table of counts, or use identify-states, which takes proportions."
+        )
+
+
+def seen_features(profiles: Profiles) -> Profiles:
+    """Without the features that have no read. Each would only add a penalty for every component."""
+    is_seen = np.bincount(profiles.values.indices, minlength=len(profiles.features)) > 0
+    return replace(profiles, values=profiles.values[:, is_seen], features=profiles.features[is_seen])
+
+
+def counts_of(profiles: Profiles) -> sparse.csr_array:
+    shares = profiles.values
+    reads = np.rint(shares.data * np.repeat(profiles.depths, np.diff(shares.indptr)))
+    return sparse.csr_array((reads, shares.indices, shares.indptr), shares.shape)
+
+
+def fillable_k(profiles: Profiles, options: Options) -> tuple[int, str]:
+    """The highest k that is worth fitting, and why no higher one is. Refuses a table that cannot give an answer."""
+    samples, features = profiles.values.shape
+    if samples < (least := max(MIN_SAMPLES, 2 * options.min_state_size)):
+        unusable = f" ({some(profiles.excluded)} had no reads)" if profiles.excluded else ""
+        raise ValueError(
+            f"Too few samples: found {counted(samples, 'usable sample')}{unusable}, and telling two states from one "
+            f"needs at least {least}. Add samples{', or lower `min_state_size`' if samples >= MIN_SAMPLES else ''}."
+        )
+    if features < 2:
+        raise ValueError(
+            f"All reads belong to {profiles.features[0]!r}, so the samples cannot differ. "
+            "Choose a deeper `level`, or check the filters that made the table."
+        )
+    # Equal profiles, and next to no others, have equal sums under random weights.
+    distinct = len(np.unique(profiles.values @ np.random.default_rng(0).random(features)))
+    if options.k and options.k > distinct:
+        raise ValueError(f"`k` is {options.k}, but the table has {counted(distinct, 'distinct profile')}. Lower `k`.")
+    by_size = max(samples // options.min_state_size, options.k or 0)
+    highest = min(options.highest_k, distinct, by_size)
+    if features * highest > MAX_PARAMETERS:
+        raise ValueError(
+            f"{features:,} features in {highest} components are {features * highest:,} parameters, and the limit is "
+            f"{MAX_PARAMETERS:,}. Collapse the table with `taxonomy` and `level` (6 is usually genus), drop rare "
+            "features with `qiime feature-table filter-features`, or lower `max_k`."
+        )
+    too_few = "distinct profiles" if distinct <= by_size else f"samples for states of {options.min_state_size}"
+    return highest, f"skipped: too few {too_few}"

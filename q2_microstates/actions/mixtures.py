@@ -1,0 +1,46 @@
+"""fit-mixtures and plot-mixtures."""
+
+from pathlib import Path
+
+import biom
+import qiime2
+from q2_types.feature_data import TSVTaxonomyFormat
+
+from .._core.mixtures.findings import Fits, Options
+from .._core.results import Model, States
+from .._core.settings import Preparation
+from .progress import working
+
+
+def fit_mixtures(
+    table: biom.Table,
+    taxonomy: TSVTaxonomyFormat = None,
+    subjects: qiime2.MetadataColumn = None,
+    level: int | None = Options.level,
+    max_k: int = Options.max_k,
+    k: int | None = Options.k,
+    starts: int = Options.starts,
+    min_state_size: int = Options.min_state_size,
+    max_samples: int = Options.max_samples,
+    ignore_missing_samples: bool = False,
+    random_seed: int = Options.random_seed,
+    n_jobs: int = 1,
+) -> (States, Fits, Model):  # type: ignore[syntax]  # QIIME 2 wants a plain tuple
+    from .._core.mixtures.analysis import analyse
+    from .._core.mixtures.counts import require_counts
+    from .._core.profiles import prepare
+    from .inputs import read_subjects, read_table, read_taxonomy
+
+    options = Options(level, max_k, k, starts, min_state_size, max_samples, random_seed)
+    read, lineages = read_table(table), read_taxonomy(taxonomy)
+    require_counts(read)
+    profiles = prepare(read, read.taxa(lineages, level), Preparation(level))
+    who = read_subjects(subjects, profiles.samples, ignore_missing_samples)
+    with working(n_jobs) as workers:
+        return analyse(profiles, lineages or {}, who, options, workers)
+
+
+def plot_mixtures(output_dir: str, fits: Fits) -> None:
+    from ..reports.mixtures import write_mixtures_report
+
+    write_mixtures_report(Path(output_dir), fits)
