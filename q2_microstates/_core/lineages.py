@@ -1,7 +1,8 @@
 """Taxonomic lineages: collapsing to a level, tables that stack several ranks, and readable names."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +14,9 @@ NO_NAME = re.compile(
     r"|-1|na|other|un(assigned|classified|known|mapped)|un(cultured|identified)([_ ].*)?|.*metagenome", re.IGNORECASE
 )
 RANK_PREFIX = re.compile(r"^([a-z]|sk|D_\d+)?__")
+BINOMIAL = re.compile(r"[A-Z][a-z]*\.?_[a-z]{4,}")  # Lactobacillus_iners, L._iners
+UNPLACED = (UNASSIGNED, "unclassified Bacteria")  # reads that say nothing about the community
+USUAL_GENUS_LEVEL = 6
 
 
 def ranks(lineage: str) -> tuple[str, ...]:
@@ -95,18 +99,44 @@ def _stacked_sums(features: Sequence[str], values: sparse.csr_array) -> set[str]
     return sums if own[adds_up].sum() > own.sum() / 4 else set()
 
 
+def genus_level(features: Sequence[str], taxonomy: Mapping[str, str] | None) -> int | None:
+    """The level at which lineages mark the genus, or the usual one if they mark no ranks. None if they have none."""
+    lineages = [ranks(lineage) for lineage in sorted(set(_lineages(features, taxonomy)))]
+    marked = Counter(level for own in lineages for level, field in enumerate(own, 1) if field.startswith("g__"))
+    if marked:
+        return marked.most_common(1)[0][0]
+    return USUAL_GENUS_LEVEL if max(map(len, lineages)) >= USUAL_GENUS_LEVEL else None
+
+
 def readable_name(lineage: str) -> str:
     """The deepest name in a lineage, with its genus if it is a bare species, and marked if ranks below are empty."""
+    return _named_path(lineage)[-1]
+
+
+def distinct_names(lineages: Iterable[str]) -> dict[str, str]:
+    """Lineage -> its readable name. Different taxa of one name, such as Clostridium, also get what they belong to."""
+    paths = {lineage: _named_path(lineage) for lineage in set(lineages)}
+    counts = {depth: Counter(path[-depth:] for path in set(paths.values())) for depth in (1, 2)}
+
+    def name(path: tuple[str, ...]) -> str:
+        above = () if counts[1][path[-1:]] == 1 else path[-2:-1] if counts[2][path[-2:]] == 1 else path[:-1]
+        return f"{path[-1]} ({', '.join(above)})" if above else path[-1]
+
+    return {lineage: name(path) for lineage, path in paths.items()}
+
+
+def _named_path(lineage: str) -> tuple[str, ...]:
+    """The names that a lineage has, ending in the readable one."""
     fields = ranks(lineage)
     names = [RANK_PREFIX.sub("", field) for field in fields]
     named = [depth for depth, name in enumerate(names) if not NO_NAME.fullmatch(name)]
     if not named:
-        return UNASSIGNED
-    depth = named[-1]
+        return (UNASSIGNED,)
+    *above, depth = named
     name = names[depth]
-    if fields[depth].startswith("s__"):
+    if fields[depth].startswith("s__") or BINOMIAL.fullmatch(lineage):
         name = re.sub(r"_(?=[a-z])", " ", name)  # not the _A of GTDB
         if depth - 1 in named and name[0].islower():
             name = f"{names[depth - 1]} {name}"
     is_complete = depth == len(fields) - 1 or fields[depth].startswith(("g__", "s__"))
-    return name if is_complete else f"unclassified {name}"
+    return (*(names[rank] for rank in above), name if is_complete else f"unclassified {name}")

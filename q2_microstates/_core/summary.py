@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from .confounders import find_caveats, leading_taxa
+from .composition import Composition, compose, state_sizes
+from .confounders import caveats_of
 from .lineages import refuse_unrelated
 from .ordination import principal_coordinates
 from .rescoring import Rescorer
@@ -23,7 +24,7 @@ class Summary:
     coordinates: pd.DataFrame
     explained: np.ndarray
     per_state: pd.DataFrame  # samples, share, subjects, silhouette and jaccard, where known
-    leading_taxa: dict[str, list[tuple[str, float]]]  # state -> names, and their mean shares of a sample
+    composition: Composition | None  # None for a distance matrix
     features: int | None
     caveats: Caveats
 
@@ -40,24 +41,23 @@ class Summary:
 
 def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | None) -> Summary:
     scores, samples, profiles = rescorer.scores, rescorer.cohort.samples, rescorer.cohort.profiles
-    _refuse_other_run(states, scores)
+    refuse_other_run(states, scores)
     if taxonomy and profiles and scores.preparation and not scores.preparation.level:
         refuse_unrelated(list(profiles.features), taxonomy)
-    metric = _map_metric(states, scores)
+    metric = map_metric(states, scores)
     distances = rescorer.distances(metric)
     ordination = principal_coordinates(distances.steps)
 
-    assigned = states.table["state"].reindex(samples)
-    names = natural_order(assigned.dropna())
-    labels = pd.Categorical(assigned, names).codes.astype(np.int16)
-    sizes = np.bincount(labels[labels >= 0], minlength=len(names))
-    per_state = pd.DataFrame({"samples": sizes, "share": sizes / max(sizes.sum(), 1)}, pd.Index(names, name="state"))
-    if scores.subjects is not None:
-        per_state["subjects"] = scores.subjects.groupby(assigned).nunique()
-    if len(names) > 1:
-        per_state["silhouette"] = np.bincount(labels[labels >= 0], silhouettes(distances.steps, labels)) / sizes
+    everyone = states.table["state"]
+    assigned, per_state = everyone.reindex(samples), state_sizes(everyone, scores.subjects)
+    if len(names := natural_order(assigned.dropna())) > 1:
+        labels = pd.Categorical(assigned, names).codes.astype(np.int16)
+        per_state["silhouette"] = (
+            pd.Series(silhouettes(distances.steps, labels)).groupby(assigned.dropna().array).mean()
+        )
     if states.finding:
         per_state["jaccard"] = pd.Series(states.finding.jaccards)
+    composition = compose(assigned, profiles, taxonomy or {}) if profiles else None
 
     return Summary(
         states,
@@ -66,18 +66,18 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
         pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), ["PCo1", "PCo2"]),
         ordination.explained,
         per_state,
-        leading_taxa(assigned, profiles, taxonomy or {}),
+        composition,
         len(profiles.features) if profiles else None,
-        find_caveats(assigned, scores.subjects, profiles, taxonomy or {}),
+        caveats_of(assigned, scores.subjects, profiles, composition),
     )
 
 
-def _map_metric(states: States, scores: Scores) -> str:
+def map_metric(states: States, scores: Scores) -> str:
     best = states.finding or (states.decision and next(iter(states.decision.lost), None))
     return best.metric if best else scores.grid.metrics[0]
 
 
-def _refuse_other_run(states: States, scores: Scores) -> None:
+def refuse_other_run(states: States, scores: Scores) -> None:
     if states.decision and states.decision.scores_fingerprint != scores.fingerprint:
         raise ValueError("These states were selected from other scores. Give the states and scores of one run.")
     if len(missing := scores.partitions.index.difference(states.table.index)):

@@ -16,9 +16,11 @@ MOST_IN_LEGEND = 14
 
 
 def add_map(page: Page, name: str, coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series) -> None:
+    # A value keeps its colour also where the map shows only some of the samples.
+    order = [] if pd.api.types.is_numeric_dtype(values) else natural_order(values.dropna())
     values = values.reindex(coordinates.index)
     data = pd.concat([coordinates, values], axis=1).rename_axis(coordinates.index.name)
-    page.add_figure(name, lambda: _draw(coordinates, axis_labels, values), data)
+    page.add_figure(name, lambda: _draw(coordinates, axis_labels, values, order), data)
 
 
 def dot_style(count: int, scale: float = 1) -> dict[str, Any]:
@@ -26,7 +28,7 @@ def dot_style(count: int, scale: float = 1) -> dict[str, Any]:
     return {"s": size, "alpha": 0.8, "linewidths": 0, "rasterized": count >= RASTER_FROM}
 
 
-def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series) -> Figure:
+def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series, order: list[str]) -> Figure:
     figure = Figure((6.4, 4.4), layout="constrained")
     axes = figure.subplots()
     axes.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
@@ -44,13 +46,14 @@ def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Seri
     if pd.api.types.is_numeric_dtype(values):
         figure.colorbar(dots(~is_blank, c=values[~is_blank], cmap="viridis"), label=title, shrink=0.8)
     else:
-        counts = values.value_counts().reindex(natural_order(values.dropna()))
+        counts = values.value_counts().reindex(order).dropna().astype(int)
         shown = counts.nlargest(MOST_IN_LEGEND).index
         if len(rest := counts.index.difference(shown)):
             entries.append((dots(values.isin(rest), color="#777777", marker="."), f"{len(rest):,} rarer values"))
-        for rank, (value, count) in enumerate(counts[counts.index.isin(shown)].items()):
+        for place, (value, count) in enumerate(counts[counts.index.isin(shown)].items()):
+            rank = order.index(value)
             points = dots(values == value, color=colour(rank), marker=shape(rank))
-            entries.insert(rank, (points, f"{fitted(str(value), lines=1 + (len(shown) <= 8))} ({count:,})"))
+            entries.insert(place, (points, f"{fitted(str(value), lines=1 + (len(shown) <= 8))} ({count:,})"))
     if is_blank.any():
         entries.append((blank, f"blank ({is_blank.sum():,})"))
     if entries:

@@ -8,11 +8,14 @@ from .._core.results import Candidate, Decision
 from .._core.settings import Rule
 from .._core.summary import Summary
 from .._core.wording import LABELS
+from .composition import add_bars
 from .curves import add_curves
 from .densities import add_densities
 from .maps import add_map
 from .page import Page
 from .style import colour
+
+BAR_TAXA = 10
 
 
 def write_states_report(folder: Path, summary: Summary, column: pd.Series | None) -> None:
@@ -28,7 +31,10 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
     if finding and finding.borders:
         add_densities(page, finding.borders, colours, units)
     page.add_table("samples", summary.states.table)
-    page.add_table("states", summary.per_state)
+    names = summary.composition.names if summary.composition else {}
+    page.add_table("states", summary.per_state.assign(name=pd.Series(names)) if names else summary.per_state)
+    if summary.composition and names:
+        add_bars(page, summary.composition.shares(BAR_TAXA), colours)
     if decision and decision.lost:
         page.add_table(
             "candidates", pd.DataFrame(map(_row, decision.lost), columns=["k", "metrics", "silhouette", "reason"])
@@ -41,6 +47,7 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
         winner=decision and decision.winner,
         winning_scores=decision and _winning_scores(decision, scores.table),
         colours=colours,
+        names=names,
         finding=finding,
         units=units,
         verdict=next(iter(summary.states.table["state-verdict"].dropna()), None),

@@ -62,6 +62,16 @@ def test_leading_taxa_are_named_and_unassigned_reads_are_flagged(run, read, foun
     assert "The largest part of state-2 is unassigned reads" in text
 
 
+def test_each_state_has_a_name_and_its_composition(found, read, cohort):
+    report, states = read(found.report), found.states.view(pd.DataFrame).state
+    means = cohort.counts.div(cohort.counts.sum(axis=1), axis=0).groupby(states).mean()
+    shown = report.table("composition").set_index("state").astype(float)
+    pd.testing.assert_frame_equal(shown.iloc[:, :-1], means[shown.columns[:-1]], check_names=False)
+    for state, name in report.table("states").set_index("state")["name"].items():
+        assert means.loc[state].idxmax() in name
+        assert name in report.text
+
+
 def test_imported_labels_are_reported_as_such(run, read, found, table, cohort):
     labels = qiime2.Artifact.import_data("SampleData[StateAssignment]", cohort.metadata.planted.to_frame("state"))
     assert "3 imported states" in read(run("report_states", labels, found.scores, table).visualization).headline
