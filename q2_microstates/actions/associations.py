@@ -58,7 +58,8 @@ def compare_states(
     from .inputs import read_column
 
     # Files given without names are numbered from 0, which would read as a count in a sentence.
-    is_unnamed = all(str(name) == str(place) for place, name in enumerate(states))
+    # QIIME 2's collection gives its keys only through keys(), and not by iteration.
+    is_unnamed = all(str(name) == str(place) for place, name in enumerate(states.keys()))
     labelings = {f"input {int(name) + 1}" if is_unnamed else str(name): table.state for name, table in states.items()}
     if metadata is not None and labelings:
         samples = pd.concat(labelings.values()).index.unique()

@@ -47,6 +47,7 @@ def write_associations_report(folder: Path, found: Associations, max_figures: in
         untested=found.table[found.table.p_value.isna()],
         max_figures=max_figures,
         most_in_overview=MOST_IN_OVERVIEW,
+        colours_repeat=len(set(colours.values())) < len(colours),
         level=LEVEL,
         p=_p_value,
     )

@@ -14,6 +14,7 @@ NO_LABEL = ""
 MOST_SHOWN = 24
 BAR = 0.05  # a label's width, where columns lie 1 apart
 STACK, LINE, GAP = 3.4, 0.16, 0.06  # inches: all samples, a line of text, and the space between labels
+LETTER = 0.08  # inches
 EASE = np.linspace(0, 1, 24)
 
 
@@ -64,7 +65,10 @@ def _draw(labels: pd.DataFrame, colours: dict[str, dict[str, str]]) -> Figure:
     names = list(labels)
     places = _places(labels, list(colours[names[0]]))
     reach = max(max(-place.top.min(), (place.top + place.height).max()) for place in places) + LINE
-    margin, span, head = 2.3, max(2.1, 4.4 / (len(names) - 1)), 0.4
+    texts = [[_caption(label, size) for label, size in place.samples.items()] for place in places]
+    widths = [LETTER * max(map(len, own)) + 0.3 for own in texts]
+    margin, head = max(1.3, widths[0], widths[-1]), 0.4
+    span = max(2.1, 4.4 / (len(names) - 1), *widths[1:-1])
     figure = Figure((2 * margin + span * (len(names) - 1), 2 * reach + head))
     axes = figure.add_axes(
         (0, 0, 1, 1), xlim=(-margin / span, len(names) - 1 + margin / span), ylim=(reach, -reach - head)
@@ -78,17 +82,14 @@ def _draw(labels: pd.DataFrame, colours: dict[str, dict[str, str]]) -> Figure:
             axes.add_collection(PolyCollection(ribbons, facecolors=list(flows.from_label.map(own)), alpha=0.4, lw=0))
         axes.bar(x, place.height, BAR, place.top, color=list(own.values()))
         axes.text(x, -reach, fitted(name), ha="center", va="bottom", weight="bold")
-        is_inner = 0 < x < len(names) - 1
-        for label, samples, top, height in place.itertuples():
-            axes.text(
-                x + (BAR if x else -BAR),
-                top + height / 2,
-                f"{fitted(label, 14 if is_inner else 22, 1) or 'no label'} ({samples:,})",
-                ha="left" if x else "right",
-                va="center",
-                style="normal" if label else "italic",
-            )
+        backing = {"facecolor": "white", "alpha": 0.7, "lw": 0, "pad": 0.5} if 0 < x < len(names) - 1 else None
+        for text, middle in zip(texts[x], place.top + place.height / 2, strict=True):
+            axes.text(x + (BAR if x else -BAR), middle, text, ha="left" if x else "right", va="center", bbox=backing)
     return figure
+
+
+def _caption(label: str, samples: int) -> str:
+    return f"{fitted(label, 40, 1) or 'no label'} ({samples:,})"
 
 
 def _ribbons(flows: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame, x: int) -> list[np.ndarray]:
