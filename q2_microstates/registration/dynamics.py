@@ -1,7 +1,81 @@
 """The actions that follow subjects through states."""
 
-from qiime2.plugin import Plugin
+from typing import Any
+
+from qiime2.plugin import Bool, Choices, Float, Int, Metadata, Plugin, Range, Str
+
+from .._core.dynamics.results import REPLICATE_HANDLINGS
+from ..actions.dynamics import count_transitions, plot_dynamics
+from ..types import transitions
+from .artifacts import register_artifact
+from .examples import dynamics as examples
+from .vocabulary import SHARE, cite, signature
+
+TRANSITIONS = "How often each state is followed by each other, with probabilities and 95% intervals."
+OWN: dict[str, Any] = {
+    "states": "Each sample's state. A sample without one breaks its subject's sequence.",
+    "transitions": (transitions.MicrostateTransitions, f"{TRANSITIONS} `qiime metadata tabulate` shows it."),
+    "metadata": (Metadata, "The sample metadata, with a column of subjects and one of times."),
+    "group_column": (
+        Str,
+        "A column that is fixed for each subject, such as a treatment arm. Each group gets its own estimates, and a "
+        "test that permutes whole subjects compares them.",
+    ),
+    "event_column": (
+        Str,
+        "A column of perturbations, such as antibiotics, to mark on the timeline. Blank, 0, no, none and false mean "
+        "that there was none. A row of the metadata may hold an event without being a sample.",
+    ),
+    "max_gap": (
+        Float % Range(0, None, inclusive_start=False),
+        "The longest time between two visits that still counts as a step, in the time column's units, or in days for "
+        "dates. By default any gap counts.",
+    ),
+    "replicate_handling": (
+        Str % Choices(REPLICATE_HANDLINGS),
+        "What to do where a subject has several samples at one time: stop with an error, take the state that over "
+        "half of them have (majority), take one at random, or drop them all. A visit left without a state breaks the "
+        "sequence.",
+    ),
+    "from_first_visit": (Bool, "Count time from each subject's first visit, to line up subjects who joined later."),
+    "min_stability": (SHARE, "A sample whose `state-stability` is lower than this is marked as unstable."),
+    "resamples": "How many bootstraps of the subjects give the intervals.",
+    "permutations": (
+        Int % Range(1, 1_000_000, inclusive_end=True),
+        "How many times subjects are shuffled between groups. The least p-value is 1 / (permutations + 1).",
+    ),
+}
 
 
 def register(plugin: Plugin) -> None:
-    pass
+    plugin.register_semantic_types(transitions.MicrostateTransitions)
+    register_artifact(
+        plugin,
+        transitions.MicrostateTransitions,
+        transitions.MicrostateTransitionsDirectoryFormat,
+        transitions.TRANSFORMERS,
+        TRANSITIONS,
+    )
+    plugin.methods.register_function(
+        **signature(count_transitions, "transitions", **OWN),
+        name="Count transitions between states",
+        description=(
+            "Orders each subject's samples by time, and estimates the probability of each state at the next visit, "
+            "given the state at this one. The 95% intervals come from a bootstrap of whole subjects, and widen where "
+            "subjects are few. A state that no step starts from has blank probabilities. For figures, use "
+            "plot-dynamics."
+        ),
+        citations=cite("garciajimenez2019"),
+        examples={"count_steps": examples.count_steps},
+    )
+    plugin.visualizers.register_function(
+        **signature(plot_dynamics, **OWN),
+        name="Plot how subjects move through states",
+        description=(
+            "Each subject's states over time, with events marked; the share of subjects in each state over time; the "
+            "transition matrix and diagram of count-transitions; how long stays last, allowing for those cut short; "
+            "and how many switches involve unstable samples. With `group_column`, all of it by group, with tests."
+        ),
+        citations=cite("garciajimenez2019", "kaplan1958", "benjamini1995"),
+        examples={"plot_timelines": examples.plot_timelines},
+    )

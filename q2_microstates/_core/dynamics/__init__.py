@@ -1,0 +1,1 @@
+"""How subjects move through states over time. `analysis.py` is the entry."""

@@ -1,0 +1,126 @@
+"""From samples to each subject's visits in order of time, and the steps between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..wording import counted, natural_order, some
+from .results import Tracking
+
+MOST_STATES = 40
+MOST_GROUPS = 12
+UNKNOWN = -1
+VISIT = ["subject", "time"]
+
+
+@dataclass(frozen=True)
+class Visits:
+    """A step joins two consecutive visits of a subject that both have a state, and lie at most `max_gap` apart."""
+
+    table: pd.DataFrame  # a row per visit, by subject and time: subject, time, state, stability; the index is a sample
+    states: list[str]
+    groups: pd.Series  # subject -> group or NaN, for every subject in natural order
+    left_out: dict[str, str]  # sample id -> why it gives no visit with a state
+    subject: np.ndarray  # each visit's place in `groups`
+    state: np.ndarray  # each visit's place in `states`, or UNKNOWN
+    gap: np.ndarray  # the time since the subject's last visit, or NaN
+    is_too_late: np.ndarray  # only `max_gap` keeps the visit from ending a step
+    ends_step: np.ndarray
+
+    @property
+    def time(self) -> np.ndarray:
+        return self.table["time"].to_numpy()
+
+    @property
+    def ends(self) -> np.ndarray:
+        """The visit at which each step ends. It starts at the one before."""
+        return np.flatnonzero(self.ends_step)
+
+    @property
+    def is_switch(self) -> np.ndarray:
+        """For each step."""
+        return self.state[self.ends] != self.state[self.ends - 1]
+
+    @property
+    def members(self) -> dict[str, np.ndarray]:
+        """Group -> which subjects are in it."""
+        return {name: (self.groups == name).to_numpy() for name in natural_order(self.groups.dropna())}
+
+
+def order_visits(samples: pd.DataFrame, tracking: Tracking) -> Visits:
+    """`samples` has the columns subject, time, state, stability and group, any of which may be blank."""
+    states = natural_order(samples["state"].dropna())
+    if len(states) > MOST_STATES:
+        raise ValueError(
+            f"There are {len(states):,} states, and transitions are counted between at most {MOST_STATES}. "
+            "Merge rare states, or check that these are the labels that you meant."
+        )
+    samples = samples.sort_index()
+    left_out: dict[str, str] = {}
+    for name in ("state", "time", "subject"):
+        left_out |= dict.fromkeys(samples.index[samples[name].isna()], f"no {name}")
+    placed = samples.dropna(subset=VISIT)
+    if placed.empty:
+        raise ValueError("No sample has both a subject and a time. Fill in those columns, or choose others.")
+    table, set_aside = _one_per_visit(placed, tracking)
+    groups = _subject_groups(samples).reindex(natural_order(table["subject"].unique()))
+    if states and len(groups) == len(table):
+        raise ValueError(
+            f"No subject was sampled at two times: there are {counted(len(groups), 'subject')}, with one visit each. "
+            "Check `subject_column` and `time_column`."
+        )
+    subject = groups.index.get_indexer(table["subject"])
+    order = np.lexsort((table["time"], subject))
+    table, subject = table.iloc[order].drop(columns="group"), subject[order]
+    state = pd.Index(states, object).get_indexer(table["state"])
+    gap = np.where(np.diff(subject, prepend=-1) == 0, np.diff(table["time"], prepend=np.nan), np.nan)
+    is_pair = ~np.isnan(gap) & (state != UNKNOWN) & (np.roll(state, 1) != UNKNOWN)
+    # The margin is for rounding: 0.4 - 0.1 exceeds 0.3.
+    is_late = gap > (np.inf if tracking.max_gap is None else tracking.max_gap * (1 + 1e-8))
+    return Visits(
+        table, states, groups, left_out | set_aside, subject, state, gap, is_pair & is_late, is_pair & ~is_late
+    )
+
+
+def _one_per_visit(samples: pd.DataFrame, tracking: Tracking) -> tuple[pd.DataFrame, dict[str, str]]:
+    """One sample for each subject and time, and why the others with a state were set aside."""
+    labelled = samples.dropna(subset="state")
+    tied = labelled[labelled.duplicated(VISIT, keep=False)]
+    chosen = _choose_replicates(tied, tracking) if len(tied) else tied
+    reasons = dict.fromkeys(tied.index.difference(chosen.index), "a replicate at the same time")
+    table = samples.assign(state=samples["state"].mask(samples.index.isin(list(reasons))))
+    return table.sort_values("state", kind="stable", na_position="last").drop_duplicates(VISIT), reasons
+
+
+def _choose_replicates(tied: pd.DataFrame, tracking: Tracking) -> pd.DataFrame:
+    if tracking.replicate_handling == "error":
+        first = tied[(tied[VISIT] == tied[VISIT].iloc[0]).all(axis=1)]
+        raise ValueError(
+            f"Subject {first['subject'].iloc[0]!r} has the samples {some(first.index)} at one time, so their order is "
+            f"unknown ({counted(len(tied.drop_duplicates(VISIT)), 'such visit')} in all). Set `replicate_handling` to "
+            "majority, random or drop. If they are from different body sites, make each site a subject of its own."
+        )
+    if tracking.replicate_handling == "random":
+        return tied.sample(frac=1, random_state=np.random.default_rng(tracking.random_seed)).drop_duplicates(VISIT)
+    if tracking.replicate_handling == "majority":
+        votes, voters = (tied.groupby(keys)["state"].transform("size") for keys in ([*VISIT, "state"], VISIT))
+        return tied[2 * votes > voters].drop_duplicates(VISIT)
+    return tied.iloc[:0]
+
+
+def _subject_groups(samples: pd.DataFrame) -> pd.Series:
+    pairs = samples[["subject", "group"]].dropna().drop_duplicates()
+    if len(changing := pairs["subject"][pairs["subject"].duplicated()].unique()):
+        values = pairs["group"][pairs["subject"] == changing[0]]
+        raise ValueError(
+            f"The `group_column` changes within {counted(len(changing), 'subject')}: {changing[0]!r} has "
+            f"{some(values)}. Groups compare whole subjects. For a column that changes over time, use "
+            "associate-states, or the `event_column` of plot-dynamics."
+        )
+    if (count := pairs["group"].nunique()) > MOST_GROUPS:
+        raise ValueError(
+            f"The `group_column` has {count:,} values, and at most {MOST_GROUPS} groups are compared. Merge some, or "
+            "use associate-states for a numeric trait."
+        )
+    return pairs.set_index("subject")["group"].astype(object)

@@ -1,0 +1,74 @@
+"""count-transitions and plot-dynamics."""
+
+from pathlib import Path
+
+import qiime2
+
+from .._core.dynamics.results import Tracking, Transitions
+from .._core.results import States
+
+
+def count_transitions(
+    states: States,
+    metadata: qiime2.Metadata,
+    subject_column: str,
+    time_column: str,
+    group_column: str | None = None,
+    max_gap: float | None = None,
+    replicate_handling: str = Tracking.replicate_handling,
+    ignore_missing_samples: bool = False,
+    resamples: int = Tracking.resamples,
+    permutations: int = Tracking.permutations,
+    random_seed: int = Tracking.random_seed,
+) -> Transitions:
+    from .._core.dynamics.analysis import count
+    from .._core.dynamics.visits import order_visits
+    from .metadata import read_sheet
+    from .timelines import read_samples
+
+    tracking = Tracking(max_gap, replicate_handling, resamples, permutations, random_seed)
+    sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
+    samples = read_samples(states, sheet, subject_column, time_column, group_column)
+    return count(order_visits(samples, tracking), tracking)
+
+
+def plot_dynamics(
+    output_dir: str,
+    states: States,
+    metadata: qiime2.Metadata,
+    subject_column: str,
+    time_column: str,
+    group_column: str | None = None,
+    event_column: str | None = None,
+    max_gap: float | None = None,
+    replicate_handling: str = Tracking.replicate_handling,
+    from_first_visit: bool = False,
+    min_stability: float = 0.75,
+    ignore_missing_samples: bool = False,
+    resamples: int = Tracking.resamples,
+    permutations: int = Tracking.permutations,
+    random_seed: int = Tracking.random_seed,
+) -> None:
+    from .._core.dynamics.analysis import analyse
+    from .._core.dynamics.visits import order_visits
+    from ..reports.dynamics import write_dynamics_report, write_stateless_report
+    from ..reports.time_style import Columns
+    from .metadata import holds_dates, read_sheet
+    from .timelines import read_events, read_samples
+
+    tracking = Tracking(max_gap, replicate_handling, resamples, permutations, random_seed)
+    sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
+    samples = read_samples(states, sheet, subject_column, time_column, group_column)
+    events = read_events(metadata.to_dataframe(), samples, subject_column, time_column, event_column)
+    if samples["state"].isna().all():
+        write_stateless_report(Path(output_dir), len(samples), sorted(states.table["state-note"].dropna().unique()))
+        return
+    if from_first_visit:
+        origins = samples.groupby("subject")["time"].min()
+        samples, events = (
+            each.assign(time=(each["time"] - each["subject"].map(origins)).round(9)) for each in (samples, events)
+        )
+    columns = Columns(time_column, group_column, event_column, holds_dates(sheet[time_column]), from_first_visit)
+    dynamics = analyse(order_visits(samples, tracking), tracking, min_stability, columns.unit == "day")
+    verdict = next(iter(states.table["state-verdict"].dropna()), None)
+    write_dynamics_report(Path(output_dir), dynamics, events, columns, verdict)

@@ -1,0 +1,76 @@
+"""MicrostateTransitions: how often each state is followed by each other."""
+
+import numpy as np
+import pandas as pd
+import qiime2
+from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
+
+from .._core.dynamics.results import TEST_COLUMNS, TRANSITION_COLUMNS, Transitions
+from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+
+MicrostateTransitions = SemanticType("MicrostateTransitions")
+
+
+class MicrostateTransitionsDirectoryFormat(DirectoryFormat):
+    transitions = model.File("transitions.tsv", format=MicrostateTableFormat)
+    tests = model.File("tests.tsv", format=MicrostateTableFormat)
+    record = model.File("transitions.json", format=MicrostateRecordFormat)
+
+    def _validate_(self, level: str) -> None:
+        _check(read_transitions(self))
+
+
+def write_transitions(transitions: Transitions) -> MicrostateTransitionsDirectoryFormat:
+    stored = MicrostateTransitionsDirectoryFormat()
+    write_table(stored.path / "transitions.tsv", transitions.table, index=False)
+    write_table(stored.path / "tests.tsv", transitions.tests, index=False)
+    write_record(stored.path / "transitions.json", tracking=transitions.tracking, left_out=transitions.left_out)
+    return stored
+
+
+def read_transitions(stored: MicrostateTransitionsDirectoryFormat) -> Transitions:
+    table = read_table(stored.path / "transitions.tsv", TRANSITION_COLUMNS)
+    tests = read_table(stored.path / "tests.tsv", TEST_COLUMNS)
+    return read_fields(stored.path / "transitions.json", Transitions, table=table, tests=tests)
+
+
+def transitions_to_dataframe(stored: MicrostateTransitionsDirectoryFormat) -> pd.DataFrame:
+    """With groups, every row also carries the p-value of the test of the whole matrix."""
+    transitions = read_transitions(stored)
+    if "group" not in transitions.table:
+        return transitions.table
+    whole = transitions.tests.query("test == 'transitions' and from_state == ''")
+    return transitions.table.assign(group_p_value=whole["p_value"].max())
+
+
+def transitions_to_metadata(stored: MicrostateTransitionsDirectoryFormat) -> qiime2.Metadata:
+    """For `qiime metadata tabulate`."""
+    table = transitions_to_dataframe(stored)
+    if table.empty:
+        raise ValueError("There are no transitions to show, because no sample has a state.")
+    return qiime2.Metadata(table.set_axis(pd.Index([str(row + 1) for row in range(len(table))], name="id")))
+
+
+def _check(transitions: Transitions) -> None:
+    table, tests = transitions.table, transitions.tests
+    row = [name for name in ("group", "from_state") if name in table]
+    share = table["count"] / table.groupby(row)["count"].transform("sum")
+    bounds = np.column_stack([np.zeros(len(table)), table[["ci_low", "probability", "ci_high"]], np.ones(len(table))])
+    is_ordered = np.where(share.isna(), np.isnan(bounds[:, 1:4]).all(axis=1), (np.diff(bounds) >= 0).all(axis=1))
+    faults = (
+        ("transitions", table.duplicated([*row, "to_state"]), "repeats a pair of states"),
+        ("transitions", table["count"] < 0, "has a negative count"),
+        (
+            "transitions",
+            ~np.isclose(table["probability"], share, atol=1e-6, equal_nan=True),
+            "has a probability that is not its count's share of the row",
+        ),
+        ("transitions", ~is_ordered, "has an interval that does not hold its probability, within 0 to 1"),
+        ("tests", ~tests["p_value"].between(0, 1), "has a p-value that is not from 0 to 1"),
+    )
+    for name, is_wrong, fault in faults:
+        if is_wrong.any():
+            raise ValidationError(f"Line {np.argmax(is_wrong) + 2} of {name}.tsv {fault}.")
+
+
+TRANSFORMERS = [write_transitions, read_transitions, transitions_to_dataframe, transitions_to_metadata]

@@ -1,0 +1,186 @@
+import re
+import xml.etree.ElementTree as ET
+
+import numpy as np
+import pandas as pd
+import pytest
+import qiime2
+from qiime2.plugin import ValidationError
+
+from benchmarks.dynamics import COMMON, samples_of, walk
+from q2_microstates._core.dynamics.results import Transitions
+from q2_microstates.actions.timelines import read_events
+from q2_microstates.reports import timeline
+
+COLUMNS = {"subject_column": "subject", "time_column": "time"}
+
+
+@pytest.fixture
+def samples():
+    return samples_of(walk(np.random.default_rng(0), COMMON, 12, 6))
+
+
+def given(samples, sheet=None):
+    states = samples[["state", "stability"]].rename(columns={"stability": "state-stability"})
+    sheet = (samples if sheet is None else sheet).drop(columns=["state", "stability"])
+    return qiime2.Artifact.import_data("SampleData[StateAssignment]", states), qiime2.Metadata(sheet)
+
+
+@pytest.fixture
+def count(run):
+    return lambda *tables, **options: run("count_transitions", *given(*tables), **COLUMNS | options).transitions
+
+
+@pytest.fixture
+def plot(run, read):
+    return lambda *tables, **options: read(run("plot_dynamics", *given(*tables), **COLUMNS | options).visualization)
+
+
+def as_dates(days):
+    return (pd.Timestamp("2020-12-20") + pd.to_timedelta(days, "D")).dt.strftime("%Y-%m-%d")
+
+
+def figure_text(report, name):
+    return [node.text for node in ET.parse(report.folder / f"{name}.svg").findall(".//{*}text")]
+
+
+def test_dates_numbered_subjects_extra_rows_and_order_change_nothing(count, samples):
+    samples = samples.drop(samples.index[3::7])
+    expected = count(samples, max_gap=7).view(pd.DataFrame)
+    assert list(expected)[:6] == ["from_state", "to_state", "count", "probability", "ci_low", "ci_high"]
+    assert expected["count"].sum() == (samples.groupby("subject").time.diff() == 7).sum()
+    sheet = samples.assign(time=as_dates(samples.time), subject=samples.subject.str[1:].astype(int))
+    sheet.loc["extra"] = sheet.iloc[0].to_dict() | {"time": "unknown"}
+    pd.testing.assert_frame_equal(count(samples[::-1], sheet, max_gap=7).view(pd.DataFrame), expected)
+
+
+def test_missing_samples_stop_the_run_or_are_recorded(count, samples):
+    with pytest.raises(ValueError, match=r"missing from the metadata: 's0'.*ignore_missing_samples"):
+        count(samples, samples[1:])
+    assert count(samples, samples[1:], ignore_missing_samples=True).view(Transitions).left_out == {"s0": "no subject"}
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        ({"time": "03/04/2020"}, {}, "day or the month first"),
+        ({"subject": lambda samples: samples.index}, {}, "No subject was sampled at two times"),
+        ({"state": lambda samples: samples.index}, {}, "72 states.*at most 40"),
+        ({"time": 1}, {}, "replicate_handling"),
+        ({}, {"group_column": "time"}, "changes within 12 subjects.*associate-states"),
+        ({}, {"group_column": "arm"}, "`group_column` is 'arm', but the metadata has no such column"),
+        ({"group": "NA"}, {"group_column": "group"}, "Leave an unknown group blank"),
+        ({"group": np.nan}, {"group_column": "group"}, "blank for every sample"),
+    ],
+)
+def test_bad_input_gives_the_cause(count, samples, change, options, message):
+    with pytest.raises(ValueError, match=message):
+        count(samples.assign(**change), **options)
+
+
+def test_each_group_is_counted_alone_and_compared(count, samples):
+    samples.loc[samples.group == "treated", "state"] = ["state-1", "state-2", "state-3"] * 12
+    samples.loc[(samples.subject == "p0") | (samples.time == 7), "group"] = np.nan
+    result = count(samples, group_column="group")
+    table = result.view(pd.DataFrame)
+    assert table.groupby("group")["count"].sum().to_dict() == {"control": 25, "treated": 30}
+    assert table[(table.group == "treated") & (table["count"] > 0)].probability.tolist() == [1, 1, 1]
+    assert table.group_p_value.max() < 0.01
+    assert result.view(Transitions).left_out == {f"s{visit}": "no group" for visit in range(6)}
+    assert result.view(qiime2.Metadata).id_count == 18
+
+
+@pytest.mark.parametrize("options", [{}, {"group_column": "group"}])
+def test_no_states(count, plot, samples, options):
+    result = count(samples.assign(state=np.nan), **options)
+    result.validate()
+    assert result.view(pd.DataFrame).empty
+    assert plot(samples.assign(state=np.nan), **options).headline == "There are no states to follow over time."
+
+
+def test_labels_and_ids_stay_text(count, samples):
+    samples = samples.rename({"s0": "001", "s1": "NA", "s2": "échantillon"})
+    samples["state"] = samples.state.map({"state-1": "10", "state-2": "02", "state-3": "1.10"}).mask(samples.time < 15)
+    result = count(samples).view(Transitions)
+    assert result.table.to_state[:3].tolist() == ["1.10", "02", "10"]
+    assert {"001", "NA", "échantillon"} <= set(result.left_out)
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "message"),
+    [
+        ("count", -1, "Line 4 .* negative count"),
+        ("probability", 0.99, "Line 4 .* not its count's share"),
+        ("ci_high", 1.5, "Line 4 .* interval"),
+        ("to_state", "state-1", "Line 4 .* repeats"),
+    ],
+)
+def test_damage_is_refused_with_its_line(count, samples, tmp_path, column, value, message):
+    count(samples).export_data(str(tmp_path))
+    table = pd.read_csv(tmp_path / "transitions.tsv", sep="\t")
+    table.loc[2, column] = value
+    table.to_csv(tmp_path / "transitions.tsv", sep="\t", index=False)
+    with pytest.raises(ValidationError, match=message):
+        qiime2.Artifact.import_data("MicrostateTransitions", str(tmp_path))
+
+
+def test_the_report_shows_the_counted_transitions(count, plot, samples):
+    is_switch = (samples.state != samples.state.shift()) & (samples.time > 0)
+    samples["stability"] = np.where(samples.index == is_switch.idxmax(), 0.4, 1)
+    report = plot(samples)
+    switchers = samples.subject[is_switch].nunique()
+    assert report.headline.startswith(f"{switchers} of 12 subjects switched state, in {is_switch.sum()} of 60 steps")
+    unstable = 1 + is_switch.shift(-1)[is_switch.idxmax()]
+    assert re.search(rf"{unstable} of {is_switch.sum()} switches \(\d+%\) involve an unstable sample", report.text)
+    shown = pd.read_csv(report.folder / "transitions.tsv", sep="\t")
+    pd.testing.assert_frame_equal(shown, count(samples).view(pd.DataFrame))
+    assert f"{shown.ci_low[1]:.2f}–{shown.ci_high[1]:.2f}" in figure_text(report, "transitions")
+    assert all((report.folder / link).exists() for link in re.findall(r'(?:src|href)="([\w.-]+)"', report.html))
+
+
+def test_users_text_stays_text_with_groups_events_and_dates(plot, samples):
+    samples["state"] = samples.state.replace({"state-1": "<script>a", "state-2": "$x_1$", "state-3": "=1+1"})
+    samples.loc["s8", "state"] = np.nan
+    sheet = samples.assign(time=as_dates(samples.time), dose=np.where(samples.time == 14, "<b>drug", "no"))
+    sheet["group"] = sheet.group.replace("control", "<i>none").mask(samples.subject == "p0")
+    report = plot(samples, sheet, group_column="group", event_column="dose")
+    assert not re.search("<script>|<i>|<b>drug", report.html)
+    assert {"<script>a", "$x_1$", "<b>drug", "no state", "No group (1 subject)"} <= set(figure_text(report, "timeline"))
+    assert "'=1+1" in set(report.table("steps").to_state)
+    assert set(report.table("events").time) == {"2021-01-03"}
+    assert "1 sample had no state, and is in no step: 's8'" in report.text
+    assert "The median step takes 7 days" in report.text
+    assert "Differences by group" in report.text
+    assert "no state-stability" in report.text
+
+
+def test_events_need_no_sample(samples):
+    sheet = samples[["subject", "time"]].assign(dose=0.0)
+    sheet.loc["s1", "dose"] = 250
+    sheet.loc["between"], sheet.loc["stranger"] = ("p3", 9, 1), ("someone", 9, 1)
+    events = read_events(sheet, samples, "subject", "time", "dose")
+    assert events.to_numpy().tolist() == [["p0", 7, "dose"], ["p3", 9, "dose"]]
+
+
+def test_time_from_the_first_visit_and_a_gap_that_leaves_no_step(plot, samples):
+    late = samples.assign(time=as_dates(samples.time + 40 * samples.subject.str[1:].astype(int)))
+    report = plot(samples, late, from_first_visit=True, max_gap=1)
+    assert set(report.table("occupancy").time.astype(float)) == {0, 7, 14, 21, 28, 35}
+    assert report.headline == "No two visits form a step, so there are no transitions."
+    assert "The shortest is 7 days" in report.text
+
+
+def test_one_subject_in_one_state(plot, samples):
+    report = plot(samples[:6].assign(state="only"), group_column="group")
+    assert report.headline.startswith("No subject switched state, in 5 steps")
+    assert "only 1 subject" in report.text
+    assert "were not compared" in report.text
+
+
+def test_many_subjects_and_states_and_a_group_without_states(plot, monkeypatch):
+    monkeypatch.setattr(timeline, "MOST_DRAWN", 100)
+    samples = samples_of(walk(np.random.default_rng(0), 0.78 * np.eye(22) + 0.01, 500, 4))
+    samples["state"] = samples.state.mask(samples.group == "treated")
+    report = plot(samples, group_column="group")
+    assert "500 subjects" in figure_text(report, "timeline")
+    assert len(report.table("timeline")) == 2000
