@@ -7,12 +7,17 @@ import pandas as pd
 
 from .assignment import state_distances
 from .distances import Distances, distances_to
+from .exemplars import find_exemplars
 from .linkage import cluster_sums
 from .profiles import Profiles
 from .results import Model, state_name
-from .wording import natural_order
+from .wording import natural_order, some
 
-REACH = {"median": 0.5, "percentile_95": 0.95, "percentile_99": 0.99, "max": 1}
+REACH = {"median": 0.5, "percentile_95": 0.95, "max": 1}
+CEILING = {"jsd": np.log(2), "rjsd": np.sqrt(np.log(2))}  # the distance of samples that share nothing; otherwise 1
+FAR = 0.9  # of the ceiling
+KNOWN_SPREAD = 20  # the samples from which a state's own spread is trusted
+MOST_STATES = 200
 Members = dict[str, np.ndarray]  # state -> the rows of its samples
 
 
@@ -51,6 +56,28 @@ def model_of_labels(model: Model, labels: pd.Series, profiles: Profiles) -> Mode
     return _complete(model, members, profiles, means, medoids)
 
 
+def reference_model(model: Model, labels: pd.Series | None, profiles: Profiles) -> Model:
+    """The model of a user's labels. Without any, each sample is the centroid of a state of its name."""
+    samples = profiles.samples.append(pd.Index(list(profiles.excluded), object))
+    if labels is None:
+        if len(samples) > MOST_STATES:
+            raise ValueError(
+                f"Without `states`, each of the table's {len(samples):,} samples would be a state, and a model holds "
+                f"at most {MOST_STATES}. Give the samples' `states`, or a table of centroids."
+            )
+        labels = pd.Series(samples, samples)
+    if labels.isna().all():
+        return replace(model, unusable_because="no sample had a state")
+    if lost := natural_order(set(labels.dropna()) - set(labels.reindex(profiles.samples))):
+        raise ValueError(
+            f"No sample of the states {some(lost)} has reads among the taxa that are compared. "
+            "Remove those states, or change `taxa`."
+        )
+    if (count := labels.nunique()) > MOST_STATES:
+        raise ValueError(f"There are {count:,} states, and a model holds at most {MOST_STATES}. Check the labels.")
+    return model_of_labels(model, labels, profiles)
+
+
 def _means(members: Members, profiles: Profiles) -> np.ndarray:
     return np.array([profiles.values[own].mean(axis=0) for own in members.values()])
 
@@ -61,13 +88,34 @@ def _complete(model: Model, members: Members, profiles: Profiles, means: np.ndar
         ignored_features=tuple(profiles.ignored_features),
         medoids=pd.DataFrame(medoids, list(members), profiles.features),
         means=pd.DataFrame(means, list(members), profiles.features),
+        exemplars=pd.DataFrame(),
     )
-    distances = state_distances(model, profiles.values)
+    assert model.metric
+    values = profiles.values[np.concatenate(list(members.values()))]
+    labels = np.repeat(np.arange(len(members)), [len(own) for own in members.values()])
+    distances = state_distances(model, values)
+    spreads = [distances[labels == label, label] for label in range(len(members))]
+    if model.algorithm != "mixture":  # whose likelihood assigns samples
+        owners, exemplars = find_exemplars(values, labels, distances, model.metric)
+        if owners:
+            model = replace(model, exemplars=pd.DataFrame(exemplars, model.means.index[owners], profiles.features))
+            distances = state_distances(model, values)
+        model = replace(model, agreement=float(np.mean(distances.argmin(axis=1) == labels)))
+    limits = _limits(spreads, distances[np.arange(len(labels)), labels], CEILING.get(model.metric or "", 1))
     states = {
-        state: model.states.get(state, {}) | _reach(distances[own, column])
-        for column, (state, own) in enumerate(members.items())
+        state: model.states.get(state, {}) | _reach(spread) | {"limit": float(limit)}
+        for state, spread, limit in zip(members, spreads, limits, strict=True)
     }
     return replace(model, states=states)
+
+
+def _limits(spreads: list[np.ndarray], own_distances: np.ndarray, ceiling: float) -> np.ndarray:
+    """How far from each state a sample may lie: well beyond its own samples, but short of sharing nothing with it."""
+    reach = np.array([np.quantile(spread, 0.99, method="higher") if len(spread) else 0 for spread in spreads])
+    is_known = np.array([len(spread) >= KNOWN_SPREAD for spread in spreads]) & (reach > 1e-6)
+    reach = np.where(is_known, reach, reach.max() if is_known.any() else ceiling)
+    farthest = max(FAR * ceiling, np.quantile(own_distances, 0.98, method="higher"))
+    return np.minimum(np.minimum(2 * reach, (reach + ceiling) / 2), farthest)
 
 
 def _reach(distances: np.ndarray) -> dict[str, float]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .settings import Grid, Preparation, Rule
+from .settings import METRICS, Grid, Preparation, Rule
 
 SCORES = ("silhouette", "prediction_strength", "jaccard")
 PARTITION_KEY = {"algorithm": str, "metric": str, "k": int}
@@ -23,6 +23,9 @@ STATE_COLUMNS = {
     "state-stability": "numeric",
     "state-note": "categorical",
 }
+MODEL_METRICS = ("yueclayton", *METRICS)
+MATCH_COLUMNS: dict[str, type] = dict.fromkeys(["feature", "lineage", "model-feature", "matched-by"], str)
+MATCH_COLUMNS |= dict.fromkeys(["mean-share", "max-share"], float)
 
 
 def partition_name(algorithm: str, metric: str, k: int) -> str:
@@ -178,10 +181,24 @@ class Caveats:
 
 
 @dataclass(frozen=True)
+class Classifying:
+    """How a model gave samples their states."""
+
+    metric: str
+    algorithm: str
+    limits: dict[str, float]  # each of the model's states -> the greatest distance allowed
+    min_matched_share: float
+    decline: bool
+    missing: dict[str, float]  # the model's main features that the table lacks -> their greatest share of a state
+
+
+@dataclass(frozen=True)
 class States:
     table: pd.DataFrame  # a row per sample, with STATE_COLUMNS
     decision: Decision | None = None  # None for labels from elsewhere
     finding: Finding | None = None  # None also where there are no states
+    classifying: Classifying | None = None
+    matches: pd.DataFrame | None = None  # of classified samples: a row per feature, with MATCH_COLUMNS
 
 
 @dataclass(frozen=True)
@@ -191,9 +208,11 @@ class Model:
     metric: str | None = None
     algorithm: str | None = None
     preparation: Preparation | None = None
-    # state -> its size, and its samples' median, 95th and 99th percentile and greatest distance to it
+    # state -> its size, and its samples' median, 95th-percentile and greatest distance to it, and the limit for others
     states: dict[str, dict[str, float]] = field(default_factory=dict)
     ignored_features: tuple[str, ...] = ()  # known, but left out by `taxa`
     unusable_because: str = ""  # why there are no profiles
     medoids: pd.DataFrame = field(default_factory=pd.DataFrame)  # (state, feature) shares
     means: pd.DataFrame = field(default_factory=pd.DataFrame)
+    exemplars: pd.DataFrame = field(default_factory=pd.DataFrame)  # further profiles, any number to a state
+    agreement: float | None = None  # the share of its own samples that lie nearest to their state

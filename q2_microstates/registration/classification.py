@@ -1,7 +1,96 @@
 """The actions that give known states to new samples."""
 
-from qiime2.plugin import Plugin
+from qiime2.plugin import Bool, Choices, Plugin, Str
+
+from .._core.results import MODEL_METRICS
+from ..actions.classification import build_model, classify_samples, report_classification
+from ..types import references
+from .artifacts import register_artifact
+from .examples import classification as examples
+from .vocabulary import SHARE, cite, signature
 
 
 def register(plugin: Plugin) -> None:
-    pass
+    plugin.register_semantic_types(references.MicrostateSynonyms)
+    plugin.register_formats(references.MicrostateCentroidsFormat, references.MicrostateSynonymsFormat)
+    register_artifact(
+        plugin,
+        references.MicrostateSynonyms,
+        references.MicrostateSynonymsDirectoryFormat,
+        references.TRANSFORMERS,
+        "Which feature of a model each of a table's features is, where their names differ.",
+    )
+    plugin.methods.register_function(
+        **signature(
+            build_model,
+            "model",
+            table="Labelled samples, or reference centroids with one sample a state. Import a sheet of centroids as "
+            "FeatureTable[RelativeFrequency], with the input format MicrostateCentroidsFormat.",
+            states="The samples' labels; blank ones are left out. Without them, each sample is a state of its name.",
+            taxonomy="The features' lineages, to collapse to `level`.",
+            metric=(
+                Str % Choices(MODEL_METRICS),
+                "The distance by which samples will be classified. By default the one that found the states, or else "
+                "yueclayton: one minus the Yue-Clayton similarity, as in VALENCIA.",
+            ),
+            ignore_missing_samples="Leave out the table's samples that `states` lacks, instead of stopping.",
+        ),
+        name="Make a model from reference centroids or labelled samples",
+        description=(
+            "Gives classify-samples a model of published types, such as VALENCIA's vaginal community state types, or "
+            "of any labelled table. It keeps each state's mean profile, and how far its samples lie from that."
+        ),
+        citations=cite("france2020", "yue2005"),
+        examples={"from_centroids": examples.from_centroids, "from_labels": examples.from_labels},
+    )
+    plugin.methods.register_function(
+        **signature(
+            classify_samples,
+            "states",
+            table="The samples to classify. A model from fit-mixtures needs counts.",
+            model="From identify-states, select-states, fit-mixtures or build-model.",
+            taxonomy="The features' lineages. Needed if the table holds ASVs and the model's features are taxa.",
+            synonyms=(
+                references.MicrostateSynonyms,
+                "A CSV or TSV file with the columns `feature` and `model-feature`, imported as MicrostateSynonyms.",
+            ),
+            decline=(
+                Bool,
+                "Leave a sample's state blank if it is too far from every state, if too little of it is matched, or "
+                "if its state depends on a taxon that may be named otherwise. Turned off, such a sample gets the "
+                "nearest state and keeps its note.",
+            ),
+            min_matched_share=(SHARE, "The share of a sample's abundance that the model must know."),
+            max_distance=(
+                SHARE,
+                "How far a sample may lie from its state, in the model's metric. By default each state has its own "
+                "limit, from the spread of the samples that it was made of.",
+            ),
+            exact_names=(
+                Bool,
+                "Match features only by identical ids and by `synonyms`. By default a taxon also matches in another "
+                "database's spelling, and a species that the model lacks matches its genus.",
+            ),
+            level="Sum features to this taxonomic level, instead of the model's. In a MetaPhlAn table with all ranks "
+            "stacked, it picks the rank.",
+            states="Each sample's state, distance, margin over the next state and matched share; or why it has none.",
+        ),
+        name="Give new samples the states of a model",
+        description=(
+            "Prepares the table as the model's was, matches features by name, and gives each sample the nearest "
+            "state, or the most probable one of a mixture. A sample that the model cannot vouch for gets a blank state "
+            "and the reason. Go on with report-classification, which lists the largest unmatched features."
+        ),
+        citations=cite("garciajimenez2019", "france2020", "yue2005"),
+        examples={"classify": examples.classify, "with_synonyms": examples.with_synonyms},
+    )
+    plugin.visualizers.register_function(
+        **signature(report_classification, states="The result of classify-samples."),
+        name="Report how samples were classified, and why some were not",
+        description=(
+            "Counts the samples of each state and the reasons for declining others, draws their distances, and lists "
+            "the largest features that the model does not know or knows under another name."
+        ),
+        citations=cite("garciajimenez2019"),
+        examples={"report": examples.report},
+    )

@@ -1,22 +1,35 @@
 """SampleData[StateAssignment]: each sample's state, as a QIIME 2 metadata file, and how the states were chosen."""
 
+import csv
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 import qiime2
 from q2_types.sample_data import SampleData
 from qiime2.metadata import MetadataFileError
 from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
 
-from .._core.results import STATE_COLUMNS, VERDICTS, States, labels_fingerprint
+from .._core.results import MATCH_COLUMNS, STATE_COLUMNS, VERDICTS, States, labels_fingerprint
 from .._core.wording import as_labels, looks_blank, some
-from .files import MicrostateRecordFormat, read_record, revive, write_record
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_record,
+    read_table,
+    revive,
+    write_record,
+    write_table,
+)
 
 StateAssignment = SemanticType("StateAssignment", variant_of=SampleData.field["type"])
 
+HEAD_LINES = 200  # that the quick validation reads
 RANGES = {"state-silhouette": (-1, 1), "state-stability": (0, 1)}
 
 
@@ -24,7 +37,14 @@ class MicrostateAssignmentFormat(TextFileFormat):
     """A QIIME 2 metadata file with a `state` column."""
 
     def _validate_(self, level: str) -> None:
-        _load(self.path)
+        with open(self.path, "rb") as file:
+            head = b"".join(islice(file, HEAD_LINES))
+        if level == "max" or len(head) == self.path.stat().st_size or head.count(b'"') % 2:
+            _load(self.path)
+            return
+        with TemporaryDirectory() as folder:
+            (path := Path(folder) / self.path.name).write_bytes(head)
+            _load(path)
 
 
 class MicrostateAssignmentDirectoryFormat(model.SingleFileDirectoryFormatBase):
@@ -33,9 +53,11 @@ class MicrostateAssignmentDirectoryFormat(model.SingleFileDirectoryFormatBase):
 
     file = model.File("states.tsv", format=MicrostateAssignmentFormat)
     decision = model.File("decision.json", format=MicrostateRecordFormat, optional=True)
+    matches = model.File("matches.tsv", format=MicrostateTableFormat, optional=True)
 
     def _validate_(self, level: str) -> None:
-        read_states(self)
+        if level == "max":
+            read_states(self)
 
 
 @contextmanager
@@ -50,13 +72,16 @@ def write_states(states: States) -> MicrostateAssignmentDirectoryFormat:
     stored = MicrostateAssignmentDirectoryFormat()
     with _quietly():
         table = _standardise(states.table)
-        qiime2.Metadata(table).save(str(stored.path / "states.tsv"))
+    _save(table, stored.path / "states.tsv")
     write_record(
         stored.path / "decision.json",
         decision=states.decision,
         finding=states.finding,
+        classifying=states.classifying,
         labels=labels_fingerprint(table),
     )
+    if states.matches is not None:
+        write_table(stored.path / "matches.tsv", states.matches, index=False)
     return stored
 
 
@@ -77,11 +102,27 @@ def file_to_states(file: MicrostateAssignmentFormat) -> MicrostateAssignmentDire
 
 
 def dataframe_to_states(table: pd.DataFrame) -> MicrostateAssignmentDirectoryFormat:
-    return write_states(States(table))
+    with _quietly():
+        return metadata_to_states(qiime2.Metadata(_standardise(table)))
 
 
 def metadata_to_states(metadata: qiime2.Metadata) -> MicrostateAssignmentDirectoryFormat:
     return write_states(States(metadata.to_dataframe()))
+
+
+def _save(table: pd.DataFrame, path: Path) -> None:
+    """As `Metadata.save`, which takes several times as long as classifying the samples."""
+    kinds = ["numeric" if pd.api.types.is_numeric_dtype(column) else "categorical" for _, column in table.items()]
+    columns = [
+        [f"{cell:.15g}" if cell == cell else "" for cell in column.tolist()]
+        if kind == "numeric"
+        else column.to_numpy(na_value="")
+        for kind, (_, column) in zip(kinds, table.items(), strict=True)
+    ]
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerows([["sample-id", *table.columns], ["#q2:types", *kinds]])
+        writer.writerows(zip(table.index, *columns, strict=True))
 
 
 @_quietly()
@@ -108,13 +149,17 @@ def _standardise(table: pd.DataFrame) -> pd.DataFrame:
     for name, kind in STATE_COLUMNS.items():
         column = table[name]
         if kind == "categorical":
-            table[name] = as_labels(column)
+            table[name] = as_labels(column) if column.notna().any() else pd.Series(np.nan, table.index, object)
         else:
             table[name] = pd.to_numeric(column, errors="coerce").astype(float)
             low, high = RANGES[name]
             _refuse(column, column.notna() & ~table[name].between(low, high), f"Give a number from {low} to {high}")
     state, verdict = table["state"], table["state-verdict"]
-    _refuse(state, looks_blank(state), "That would count as a state. Rename it if it is one")
+    _refuse(
+        distinct := state.drop_duplicates(),
+        looks_blank(distinct),
+        "That would count as a state. Rename it if it is one",
+    )
     _refuse(verdict, verdict.notna() & ~verdict.isin(VERDICTS), f"Give one of {', '.join(VERDICTS)}")
     _refuse(state, state.notna() & (verdict == "none"), "But its state-verdict is 'none'. Correct that")
     return table
@@ -135,7 +180,8 @@ def _with_record(table: pd.DataFrame, folder: Path) -> States:
     record = read_record(path)
     # Labels that were edited after an export are no longer those that the record describes.
     is_unedited = record.pop("labels", None) == labels_fingerprint(table)
-    states = revive(record, path, States, table=table)
+    matches = read_table(folder / "matches.tsv", MATCH_COLUMNS) if (folder / "matches.tsv").exists() else None
+    states = revive(record, path, States, table=table, matches=matches)
     return states if is_unedited else States(table)
 
 

@@ -64,3 +64,15 @@ def test_other_plugins_take_states_as_metadata(found, table):
     assert sorted(grouped.view(pd.DataFrame).index) == ["state-1", "state-2", "state-3"]
     (kept,) = actions["filter_samples"](table, metadata=metadata, where="state='state-2'")
     assert set(kept.view(pd.DataFrame).index) == set(metadata.to_dataframe().query("state == 'state-2'").index)
+
+
+def test_awkward_cells_are_saved_as_qiime_reads_them():
+    cells = {"state": ['a "b"', "c\td", None], "text": ["1.10", None, "x\ny"], "number": [1e-20, None, 1 / 4]}
+    table = pd.DataFrame(cells, pd.Index(["001", "NA", 'é "1"'], name="sample-id"))
+    read = qiime2.Artifact.import_data(TYPE, table).view(qiime2.Metadata).to_dataframe()
+    assert read[list(cells)].fillna("").to_dict() == table.fillna("").to_dict()
+
+
+def test_a_fault_far_down_a_file_is_refused(tmp_path):
+    with pytest.raises(ValidationError, match="'last' has 'NA'"):
+        imported(tmp_path, "id\tstate\n" + "".join(f"s{row}\tx\n" for row in range(500)) + "last\tNA\n")

@@ -1,0 +1,67 @@
+"""build-model, classify-samples and report-classification."""
+
+import warnings
+from pathlib import Path
+
+import biom
+import pandas as pd
+from q2_types.feature_data import TSVTaxonomyFormat
+
+from .._core.results import MODEL_METRICS, Model, States
+from .._core.settings import Preparation
+
+
+def build_model(
+    table: biom.Table,
+    states: States = None,  # type: ignore[assignment]  # QIIME 2 takes the annotation for the view
+    taxonomy: TSVTaxonomyFormat = None,
+    metric: str | None = None,
+    level: int | None = Preparation.level,
+    taxa: str = Preparation.taxa,
+    dominant_share: float = Preparation.dominant_share,
+    ignore_missing_samples: bool = False,
+) -> Model:
+    from .._core.modelling import reference_model
+    from .._core.profiles import prepare
+    from .inputs import align, read_table, read_taxonomy
+
+    if taxonomy is not None and level is None:
+        raise ValueError("A `taxonomy` serves to sum features to a `level`. Give that too, or no taxonomy.")
+    read, preparation = read_table(table), Preparation(level, taxa, dominant_share)
+    labels = align(states.table["state"], read.samples, "states", ignore_missing_samples) if states else None
+    found_by = states.finding.metric if states and states.finding else None
+    model = Model(metric or (found_by if found_by in MODEL_METRICS else "yueclayton"), "centroids", preparation)
+    model = reference_model(model, labels, prepare(read, read.taxa(read_taxonomy(taxonomy), level), preparation))
+    if model.agreement is not None and model.agreement < 0.95:
+        warnings.warn(
+            f"Only {model.agreement:.0%} of the labelled samples lie nearest to their own state: composition hardly "
+            "tells these states apart. Try another `metric` or `level`.",
+            stacklevel=1,
+        )
+    return model
+
+
+def classify_samples(
+    table: biom.Table,
+    model: Model,
+    taxonomy: TSVTaxonomyFormat = None,
+    synonyms: pd.DataFrame = None,
+    decline: bool = True,
+    min_matched_share: float = 0.5,
+    max_distance: float | None = None,
+    exact_names: bool = False,
+    level: int | None = None,
+) -> States:
+    from .._core.classification import Options, classify
+    from .inputs import read_table, read_taxonomy
+
+    options = Options(level, max_distance, min_matched_share, decline, exact_names)
+    pairs = {} if synonyms is None else dict(synonyms.to_numpy())
+    return classify(read_table(table), read_taxonomy(taxonomy), model, pairs, options)
+
+
+def report_classification(output_dir: str, states: States) -> None:
+    from .._core.classified import review
+    from ..reports.classification import write_classification_report
+
+    write_classification_report(Path(output_dir), review(states))
