@@ -74,6 +74,8 @@ def read_centroids(path: Path) -> pd.DataFrame:
     for kind, names in (("column", features), ("row", states)):
         if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
             raise ValidationError(f"More than one {kind} is named {some(twice)}. Rename or remove one.")
+        if foreign := [name for name in names if not name.isascii()]:
+            raise ValidationError(f"A BIOM table cannot hold the {kind} {foreign[0]!r}. Spell it in ASCII.")
         if totals := [name for name in names if name.lower() in TOTALS]:
             raise ValidationError(f"The {kind} {totals[0]!r} looks like a sum of the others. Remove it.")
     values = np.array([_abundances(line, row, features, delimiter) for line, row in rows.items()])

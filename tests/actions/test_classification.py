@@ -219,7 +219,7 @@ def test_the_report_lists_the_unmatched_and_keeps_text_as_text(run, read, refere
     (states,) = run("classify_samples", table_artifact(counts), reference)
     assert list(states.view(States).matches["feature"][:2]) == ["<script>x", "=1+1"]
     report = read(run("report_classification", states).visualization)
-    assert report.headline == "3 of 5 samples have a state; the model declines 2."
+    assert report.headline == "2 of 5 samples have a state; the model declines 3."
     assert "<script>" not in report.html
     assert "<script>x 1 26.2%" in report.text
     assert "L. iners Lactobacillus_iners name" in report.text

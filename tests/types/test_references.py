@@ -3,7 +3,7 @@ import pytest
 import qiime2
 from qiime2.plugin import ValidationError
 
-CENTROIDS = "sub_CST,L_iners,BVAB2/BVAB3,NA\n001,0.75,2.5E-01,0\né 1,0.1,0.2,0.7\n"
+CENTROIDS = "sub_CST,L_iners,BVAB2/BVAB3,NA\n001,0.75,2.5E-01,0\na 1,0.1,0.2,0.7\n"
 SYNONYMS = "feature,model-feature\n001,NA\ng_Fastidiosipila,BVAB2/BVAB3\n"
 SAVED = {
     "clean": lambda text: text,
@@ -32,7 +32,7 @@ def synonyms(folder, text):
 @pytest.mark.parametrize("save", SAVED.values(), ids=list(SAVED))
 def test_sheets_read_alike_however_they_were_saved(tmp_path, save):
     table = centroids(tmp_path, save(CENTROIDS))
-    assert (list(table.index), list(table.columns)) == (["001", "é 1"], ["L_iners", "BVAB2/BVAB3", "NA"])
+    assert (list(table.index), list(table.columns)) == (["001", "a 1"], ["L_iners", "BVAB2/BVAB3", "NA"])
     assert table.to_numpy().ravel() == pytest.approx([0.75, 0.25, 0, 0.1, 0.2, 0.7])
     assert synonyms(tmp_path, save(SYNONYMS)).to_numpy().tolist() == [
         ["001", "NA"],
@@ -58,6 +58,7 @@ def test_lineages_do_not_part_cells(tmp_path):
         (CENTROIDS + "x,0,0,0\n", "Line 4 has only zeros"),
         (CENTROIDS + "Total,0.85,0.45,0.7\n", "a sum of the others"),
         ("taxon,A,B\nx,0.9,0.5\ny,0.1,0.5\n", "Transpose"),
+        (CENTROIDS.replace("a 1", "é"), "Spell it in ASCII"),
         ("state,a,b\n", "at least one row"),
     ],
 )
@@ -68,7 +69,7 @@ def test_faulty_centroids_are_refused(tmp_path, text, message):
 
 def test_another_encoding_is_refused(tmp_path):
     with pytest.raises(ValidationError, match="Save it as 'CSV UTF-8'"):
-        centroids(tmp_path, CENTROIDS, "cp1252")
+        centroids(tmp_path, CENTROIDS.replace("sub_CST", "état"), "cp1252")
 
 
 @pytest.mark.parametrize(
