@@ -70,17 +70,19 @@ def _draw_criteria(fits: Fits) -> Figure:
 
 def _draw_profiles(shares: pd.DataFrame) -> Figure:
     rows, columns = shares.shape
-    width, height = min(0.75 * columns, 6.6), 0.24 * rows
-    figure = Figure((9.6, height + 0.9))
-    axes = figure.add_axes((2.9 / 9.6, 0.1 / (height + 0.9), width / 9.6, height / (height + 0.9)))
+    is_upright = columns > 10  # the states' names
+    width, height = min(0.9 * columns, 6.6), 0.24 * (rows + 0.45)
+    total = height + (0.8 if is_upright else 0.4)
+    figure = Figure((9.6, total))
+    axes = figure.add_axes((2.9 / 9.6, 0.1 / total, width / 9.6, height / total))
     norm = PowerNorm(0.5, 0, shares.max(axis=None))
     axes.pcolormesh(shares.to_numpy(), cmap="Greys", norm=norm, edgecolors="white", linewidth=0.5)
     is_roomy = columns <= MOST_ANNOTATED
     for (row, column), share in np.ndenumerate(shares.to_numpy()) if is_roomy else ():
-        text, ink = f"{100 * share:.1f}" if share >= 0.0005 else "·", "white" if norm(share) > 0.6 else INK
+        text, ink = f"{100 * share:.1f}" if share >= 0.0005 else "·", "white" if norm(share) > 0.55 else INK
         axes.text(column + 0.5, row + 0.5, text, color=ink, ha="center", va="center", size=8)
     names = ["k = 1" if name == OVERALL else name for name in shares]
-    axes.set_xticks(np.arange(columns) + 0.5, names, rotation=0 if columns <= 9 else 90, size=9 if is_roomy else 6)
+    axes.set_xticks(np.arange(columns) + 0.5, names, rotation=90 * is_upright, size=9 if is_roomy else 6)
     axes.set_yticks(np.arange(rows) + 0.5, [fitted(name, 38, 1) for name in shares.index])
     axes.bar(np.arange(1, columns) + 0.5, -0.3, 0.96, -0.1, color=[colour(rank) for rank in range(columns)])
     axes.set(xlim=(0, columns), ylim=(rows, -0.45), frame_on=False)

@@ -22,7 +22,7 @@ class Options:
     level: int | None = None
     max_k: int = Grid.max_k
     k: int | None = None
-    starts: int = 24
+    starts: int = 32
     min_state_size: int = Rule.min_state_size
     max_samples: int = Grid.max_samples
     random_seed: int = Grid.random_seed

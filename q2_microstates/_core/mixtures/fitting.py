@@ -18,7 +18,7 @@ MOST_ROUNDS = 500
 
 
 class Curvature(NamedTuple):
-    """Of each component's log posterior in ln alpha. At a mode, the Hessian is coupling alpha alphaᵀ - diag(diagonal)."""
+    """Of each component's log posterior in ln alpha. At a mode, the Hessian is a rank-one term less a diagonal."""
 
     gradient: np.ndarray
     diagonal: np.ndarray

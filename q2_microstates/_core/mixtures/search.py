@@ -20,7 +20,8 @@ from .tallies import Tallies
 MOST_SHAKES, FRUITLESS_SHAKES = 8, 2
 FINALISTS = 5
 CARRIED = 2  # modes, from a reduced table to the whole one
-ALIKE = 0.9
+STARTS_PER_LEADER = 8
+ALIKE = 0.9  # of the samples, in two modes that count as one leader
 PROJECTIONS = 12
 ROUGH, FINE = 1e-3, 1e-8  # the gain for each sample at which a climb ends
 ROUGH_ROUNDS = 25
@@ -47,20 +48,26 @@ class Search:
         rows, pooled = _reduced(self.counts, self.options.random_seed)
         is_reduced = pooled[rows].shape != self.counts.shape
         scout = replace(self, counts=pooled[rows]) if is_reduced else self
-        found = [scout.single]
+        found, best = [scout.single], self.single
         for k in range(2, max_k + 1):
             stage = f"Fitting k = {k} of {max_k}"
-            found = best = scout._explore(stage, scout._leaders(found))
+            found = modes = scout._explore(stage, scout._leaders(found))
             if is_reduced:
-                guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in found[:CARRIED]]
-                best = self._race(f"{stage}, whole table", (k, 0), [partial(self._guided, guide) for guide in guides])
-                shaken = [partial(_thinned, best[0])] * CARRIED
-                best = self._race(f"{stage}, whole table", (k, 1), shaken, best[:1])
-            yield self._finish(stage, best)
+                guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in scout._leaders(found)[:CARRIED]]
+                modes = self._carry(f"{stage}, whole table", guides, best)
+            best = self._finish(stage, modes)
+            yield best
+
+    def _carry(self, stage: str, guides: list[np.ndarray], smaller: Mixture) -> list[Mixture]:
+        """The best mode from a reduced table's posteriors, or from a split that the reduction may have hidden."""
+        k = len(smaller.weights) + 1
+        starts = [*(partial(self._guided, guide) for guide in guides), partial(self._split, smaller)]
+        best = self._race(stage, (k, 0), starts)[0]
+        return self._race(stage, (k, 1), [partial(_thinned, best)], [best])[:1]
 
     def _explore(self, stage: str, smaller: list[Mixture]) -> list[Mixture]:
         """The modes with one more component than the `smaller` ones."""
-        k, kinds = len(smaller[0].weights) + 1, (self._clustered, self._split, self._scattered, self._split)
+        k, kinds = len(smaller[0].weights) + 1, (self._clustered, self._split, self._clustered, self._scattered)
         starts = [partial(kinds[n % 4], smaller[n // 4 % len(smaller)]) for n in range(self.options.starts)]
         found = self._race(f"{stage}, starts", (k, 0), starts)
         fruitless = 0
@@ -99,7 +106,7 @@ class Search:
         leaders: list[Mixture] = []
         for fit in found:
             shared = (_agreement(fit, leader) for leader in leaders)
-            if len(leaders) < self.options.starts / 6 and max(shared, default=0) < ALIKE:
+            if len(leaders) < self.options.starts / STARTS_PER_LEADER and max(shared, default=0) < ALIKE:
                 leaders.append(fit)
         return leaders
 
@@ -133,9 +140,12 @@ class Search:
         return Mixture.of_posteriors(smaller.tallies, guide, alphas)
 
     def _moved(self, fit: Mixture, rng: Generator) -> Mixture:
-        """Give one component up, and split another."""
-        without = Mixture.at(fit.tallies, np.delete(fit.point, rng.integers(len(fit.weights)), axis=0))
-        return self._split(without, rng)
+        """Split a component, and give up the one that is then missed least."""
+        grown = climb(self._split(fit, rng), self._tolerance, self.workers.check, rounds=3)
+        joint = grown.tallies.log_likelihoods(grown.alphas) + np.log(grown.weights)
+        runner_up, winner = np.sort(joint, axis=1)[:, -2:].T
+        losses = np.bincount(grown.labels, winner - runner_up, len(grown.weights))
+        return Mixture.at(fit.tallies, np.delete(grown.point, losses.argmin(), axis=0))
 
     def _divide(self, is_member: np.ndarray, parts: int, rng: Generator) -> np.ndarray:
         """Soft labels from k-means, on a random projection of the root shares that differs for every start."""
@@ -166,6 +176,6 @@ def _reduced(counts: sparse.csr_array, seed: int) -> tuple[np.ndarray, sparse.cs
     """The samples to search on, and the counts with the rarest features pooled, which keeps the model's form."""
     samples, features = counts.shape
     rows = np.sort(np.random.default_rng(seed).permutation(samples)[:SEARCHED_SAMPLES])
-    ranks = np.argsort(np.argsort(-np.bincount(counts.indices, minlength=features), kind="stable"))
+    ranks = np.argsort(np.argsort(-scale_rows(counts).sqrt().sum(axis=0), kind="stable"))
     pooling = sparse.csr_array((np.ones(features), (np.arange(features), ranks.clip(max=SEARCHED_FEATURES))))
     return rows, counts @ pooling if features > SEARCHED_FEATURES else counts

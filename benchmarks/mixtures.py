@@ -1,0 +1,54 @@
+"""fit-mixtures against R's DirichletMultinomial, and on a large table. Times are CPU seconds on one thread."""
+
+import io
+import shutil
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from qiime2.plugins import microstates
+
+from .measuring import Row, available, scratch, table
+
+# Laplace for k = 1 to 7 in `data(fit)` of R's package, which holds its fits of the twins
+STORED = np.array([39227.36, 38872.68, 38822.44, 38781.10, 38867.75, 38952.12, 39069.34])
+SEEDS = 10
+
+
+def fit(name, **options):
+    started = time.process_time()
+    fits = microstates.methods.fit_mixtures(table(name), **{"max_k": 7} | options).fits.view(pd.DataFrame)
+    return fits, time.process_time() - started
+
+
+def optima():
+    for name in available("twins2009"):
+        laplace = np.array([fit(name, random_seed=seed)[0].laplace for seed in range(SEEDS)])
+        for k, (ours, theirs) in enumerate(zip(laplace.T, STORED, strict=True), start=1):
+            figures = f"{ours.min():.2f} to {ours.max():.2f} against {theirs:.2f}"
+            limits = {"at_least": -2, "at_most": 2} if k <= 2 else {"at_most": 0}
+            yield Row(f"worst Laplace less R's stored one, k = {k}", figures, ours.max() - theirs, "", **limits)
+        chosen = laplace.argmin(axis=1) + 1
+        yield Row("seeds that choose k = 4", f"of {SEEDS}", (chosen == 4).sum(), "", at_least=SEEDS)
+
+
+def against_dmn():
+    """R needs three to four minutes."""
+    for name in available("twins2009") if shutil.which("Rscript") else []:
+        path = scratch() / "counts.tsv"
+        table(name).view(pd.DataFrame).astype(int).to_csv(path, sep="\t")
+        printed = subprocess.check_output(["Rscript", Path(__file__).with_name("dmn.R"), path], text=True)
+        theirs = pd.read_csv(io.StringIO(printed), sep="\t")
+        fit(name, max_k=2)  # compiles the kernels
+        fits, ours = fit(name)
+        assert abs(fits.neg_log_posterior[0] - theirs.neg_log_posterior[0]) < 0.01
+        figures = f"{ours:.1f} s with all starts and the verdict, against {theirs.seconds.sum():.0f} s"
+        yield Row(f"fit-mixtures against R's dmn, {name}", figures, theirs.seconds.sum() / ours, at_least=20)
+
+
+def large_table():
+    for name in available("valencia13k"):
+        fits, spent = fit(name)
+        yield Row(f"values of k fitted, {name}", f"in {spent:.0f} s", fits.laplace.count(), "", at_least=7)
