@@ -1,5 +1,7 @@
 """The actions of Dirichlet-multinomial mixtures."""
 
+from typing import Any
+
 from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import Int, Plugin, Range
 
@@ -10,7 +12,7 @@ from .examples import mixtures as examples
 from .vocabulary import cite, signature
 
 FITS = MicrostateFits, "Each k's Laplace, AIC and BIC, with the chosen mixture's profiles and posterior probabilities."
-OWN = {
+OWN: dict[str, Any] = {
     "table": (
         FeatureTable[Frequency],
         "Read counts, which need no rarefying. Proportions cannot be used: the model weighs each sample by its depth.",

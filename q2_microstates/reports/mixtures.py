@@ -8,7 +8,6 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .._core.confounders import LEADING_TAXA
 from .._core.manifold.views import named
 from .._core.mixtures.findings import CRITERIA, OVERALL, SEARCHED_FEATURES, SEARCHED_SAMPLES, SURE, Fits
 from .curves import CHOICE
@@ -18,7 +17,7 @@ from .page import Page
 from .style import INK, colour, fitted
 
 TITLES = {"laplace": "Laplace", "aic": "AIC", "bic": "BIC"}
-SHOWN_TAXA = 20
+SHOWN_TAXA, LEADING_TAXA = 20, 3
 MOST_ANNOTATED = 12  # states
 
 
