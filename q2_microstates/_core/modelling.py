@@ -11,11 +11,12 @@ from .exemplars import find_exemplars
 from .linkage import cluster_sums
 from .profiles import Profiles
 from .results import Model, state_name
+from .settings import Rule
 from .wording import natural_order, some
 
 REACH = {"median": 0.5, "percentile_95": 0.95, "max": 1}
 CEILING = {"jsd": np.log(2), "rjsd": np.sqrt(np.log(2))}  # the distance of samples that share nothing; otherwise 1
-FAR = 0.9  # of the ceiling
+FAR = 0.8  # of the ceiling
 KNOWN_SPREAD = 20  # the samples from which a state's own spread is trusted
 MOST_STATES = 200
 Members = dict[str, np.ndarray]  # state -> the rows of its samples
@@ -111,11 +112,19 @@ def _complete(model: Model, members: Members, profiles: Profiles, means: np.ndar
 
 def _limits(spreads: list[np.ndarray], own_distances: np.ndarray, ceiling: float) -> np.ndarray:
     """How far from each state a sample may lie: well beyond its own samples, but short of sharing nothing with it."""
-    reach = np.array([np.quantile(spread, 0.99, method="higher") if len(spread) else 0 for spread in spreads])
-    is_known = np.array([len(spread) >= KNOWN_SPREAD for spread in spreads]) & (reach > 1e-6)
-    reach = np.where(is_known, reach, reach.max() if is_known.any() else ceiling)
-    farthest = max(FAR * ceiling, np.quantile(own_distances, 0.98, method="higher"))
-    return np.minimum(np.minimum(2 * reach, (reach + ceiling) / 2), farthest)
+
+    def limit(spread: np.ndarray) -> float:
+        if len(spread) < KNOWN_SPREAD or spread.max() < 1e-6:
+            return np.nan
+        median, reach = np.quantile(spread, [0.5, 0.99], method="higher")
+        return float(reach + min(reach - median, (ceiling - reach) / 2))
+
+    # Small states borrow the widest limit. The samples of the very smallest hug a centre that they made themselves.
+    pooled = np.concatenate([[], *(spread for spread in spreads if len(spread) >= Rule.min_state_size)])
+    limits = pd.Series([limit(spread) for spread in spreads])
+    borrowed = np.fmax(limits.max(), limit(pooled))
+    limits = limits.fillna(pd.Series([spread.max(initial=borrowed) for spread in spreads])).fillna(ceiling)
+    return limits.to_numpy().clip(max=max(FAR * ceiling, np.quantile(own_distances, 0.98, method="higher")))
 
 
 def _reach(distances: np.ndarray) -> dict[str, float]:
