@@ -11,10 +11,11 @@ from threadpoolctl import threadpool_limits
 from q2_microstates._core.manifold.analysis import analyse
 from q2_microstates._core.manifold.cloud import Cloud
 from q2_microstates._core.manifold.dimension import estimate_dimension, working_dimension
-from q2_microstates._core.manifold.findings import GRADES, LEARNERS, Structure
+from q2_microstates._core.manifold.findings import GRADES, LEARNERS, Options, Structure, Trial
 from q2_microstates._core.manifold.learners import Space
+from q2_microstates._core.manifold.learning import learn
 from q2_microstates._core.manifold.quality import median_error
-from q2_microstates._core.manifold.search import Trial, run
+from q2_microstates._core.manifold.search import run
 from q2_microstates._core.workers import Workers
 from q2_microstates.actions.inputs import read_profiles
 
@@ -92,7 +93,11 @@ def control(clusters, features, size=3000):
 @threadpool_limits.wrap(1)
 def recovery(cloud, truth):
     """For each support, the best adjusted Rand index of a passing partition with the planted number of clusters."""
-    analysed, best = analyse(cloud, None, "quick", 0, Workers(2)), {"density": 0, "compactness": 0}
+    learning, best = (
+        learn(cloud, LEARNERS, Options(check_dominance=False), Workers(2)),
+        {"density": 0, "compactness": 0},
+    )
+    analysed = analyse(cloud, None, learning.at("all"), learning.estimates["all"], 0, Workers(2))
     for row, members, labels in analysed.partitions:
         for support in best:
             if support in row.get("support", "") and row["k"] == truth.max() + 1:

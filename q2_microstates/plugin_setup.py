@@ -3,7 +3,17 @@
 from qiime2.plugin import Plugin
 
 from . import __version__
-from .registration import artifacts, associations, classification, description, dynamics, manifolds, mixtures, states
+from .registration import (
+    artifacts,
+    associations,
+    classification,
+    description,
+    dynamics,
+    manifolds,
+    mixtures,
+    parallel,
+    states,
+)
 from .registration.vocabulary import CITATIONS
 
 plugin = Plugin(
@@ -18,5 +28,5 @@ plugin = Plugin(
     ),
     citations=[CITATIONS["garciajimenez2019"], CITATIONS["bulygin2023"]],
 )
-for topic in (artifacts, states, manifolds, description, dynamics, associations, classification, mixtures):
+for topic in (artifacts, states, manifolds, description, dynamics, associations, classification, mixtures, parallel):
     topic.register(plugin)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .distances import Distances, distance_matrices
 from .profiles import Profiles
+from .resampling import subsample
 from .settings import SUPPLIED
 from .workers import Workers
 
@@ -17,6 +18,7 @@ class Cohort:
     samples: pd.Index  # in id order
     excluded: dict[str, str]  # sample id -> why it cannot be compared
     source: Profiles | Distances
+    rest: Profiles | None = None  # the samples that a subsample left out
 
     @classmethod
     def of_profiles(cls, profiles: Profiles) -> "Cohort":
@@ -43,6 +45,18 @@ class Cohort:
                     )
         order = samples.argsort()
         return cls(samples[order], {}, Distances.of(matrix, order))
+
+    def at_most(self, size: int, subjects: pd.Series | None, seed: int) -> "Cohort":
+        """A seeded subsample of a larger table. A supplied matrix is in memory already, and stays whole."""
+        if self.profiles is None or len(self.samples) <= size:
+            return self
+        drawn = subsample(self.samples, subjects, size, seed)
+        fitted, rest = self.profiles.only(drawn), self.profiles.only(np.delete(np.arange(len(self.samples)), drawn))
+        return Cohort(fitted.samples, self.excluded, fitted, rest)
+
+    @property
+    def unfitted(self) -> int:
+        return len(self.rest.samples) if self.rest else 0
 
     @property
     def profiles(self) -> Profiles | None:

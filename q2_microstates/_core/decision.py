@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .grid import mean_and_error
+from .parts import mean_and_error
 from .results import Candidate, Decision, Estimate, Scores
 from .settings import SUPPLIED, Rule
 from .wording import LABELS

@@ -1,5 +1,6 @@
 """Scoring every algorithm, metric and k on one set of resamples."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,16 +9,12 @@ import pandas as pd
 from . import scoring
 from .cohort import Cohort
 from .memory import require_room
+from .parts import Part, merge, repeat_columns
 from .resampling import Resampler
 from .results import CLUSTER_COLUMNS, SCORE_COLUMNS, Scores, partition_name
 from .settings import Grid, Rule
 from .wording import counted, some
 from .workers import Workers
-
-
-class Resample(NamedTuple):
-    halves: tuple[np.ndarray, np.ndarray]
-    drawn: np.ndarray
 
 
 class Scored(NamedTuple):
@@ -30,39 +27,43 @@ class Scored(NamedTuple):
 
 
 def score_grid(cohort: Cohort, grid: Grid, workers: Workers, subjects: pd.Series | None = None) -> Scores:
+    return merge([score_part(cohort, grid, workers, subjects)])
+
+
+def score_part(
+    cohort: Cohort, grid: Grid, workers: Workers, subjects: pd.Series | None, part: int = 0, parts: int = 1
+) -> Part:
+    """Every partition, scored on one of `parts` shares of the resamples."""
+    cohort = cohort.at_most(grid.max_samples, subjects, grid.random_seed)
     resampler = Resampler.of(cohort.samples, subjects, grid.random_seed)
     # Each half must hold more samples than clusters, or every cluster is a singleton with a perfect score.
     ks = np.arange(grid.min_k, min(grid.max_k, resampler.smallest_half - 1) + 1)
     if not len(ks):
         _refuse_too_few(cohort, grid.min_k)
-    require_room(len(cohort.samples), workers.threads)
+    require_room(len(cohort.samples), workers.threads, can_subsample=cohort.profiles is not None)
 
-    resamples = [Resample(resampler.halves(repeat), resampler.bootstrap(repeat)) for repeat in range(grid.resamples)]
+    repeats = pd.RangeIndex(part, grid.resamples, parts, name="repeat")
     twins = {metric: twin for metric, twin in cohort.twins.items() if metric in grid.metrics}
     count = len({twins.get(metric, metric) for metric in grid.metrics})
     scored: dict[str, dict[str, Scored]] = {}
     for metric, distances in cohort.matrices(grid.metrics, workers):
         stage = f"metric {len(scored) + 1} of {count}"
-        scored[metric] = _score_metric(distances.steps, grid.algorithms, ks, resamples, workers, stage)
+        scored[metric] = _score_metric(distances.steps, grid.algorithms, ks, resampler, repeats, workers, stage)
         del distances  # before the next are made
 
-    rows, clusters, partitions = [], [], {}
-    for algorithm in grid.algorithms:
-        for metric in grid.metrics:
-            result = scored[twins.get(metric, metric)][algorithm]
-            for row, k in enumerate(range(grid.min_k, grid.max_k + 1)):
-                key = {"algorithm": algorithm, "metric": metric, "k": k}
-                if row >= len(result.labels):
-                    reason = f"needs {k + 1} samples in each half" if row >= len(ks) else "too few distinct profiles"
-                    rows.append(key | {"note": f"skipped: {reason}"})
-                    continue
-                sizes, jaccards = np.bincount(result.labels[row]), result.jaccards[:, row, :k]
-                strength, jaccard = mean_and_error(result.strengths[:, row]), mean_and_error(jaccards.mean(axis=1))
-                values = (result.silhouettes[row], strength[0], jaccard[0], strength[1], jaccard[1], "")
-                rows.append(key | dict(zip(list(SCORE_COLUMNS)[3:], values, strict=True)))
-                clusters += [(algorithm, metric, k, c + 1, sizes[c], jaccards[:, c].mean()) for c in range(k)]
-                partitions[partition_name(algorithm, metric, k)] = result.labels[row] + 1
-    return Scores(
+    rows, clusters, partitions, values = [], [], {}, dict[str, np.ndarray]()
+    for algorithm, metric, k in product(grid.algorithms, grid.metrics, range(grid.min_k, grid.max_k + 1)):
+        result, row = scored[twins.get(metric, metric)][algorithm], k - grid.min_k
+        key, name = {"algorithm": algorithm, "metric": metric, "k": k}, partition_name(algorithm, metric, k)
+        if row >= len(result.labels):
+            reason = f"needs {k + 1} samples in each half" if row >= len(ks) else "too few distinct profiles"
+            rows.append(key | {"note": f"skipped: {reason}"})
+            continue
+        rows.append(key | {"silhouette": result.silhouettes[row], "note": ""})
+        clusters += [key | {"cluster": c + 1, "size": size} for c, size in enumerate(np.bincount(result.labels[row]))]
+        partitions[name] = result.labels[row] + 1
+        values |= zip(repeat_columns(name, k), [result.strengths[:, row], *result.jaccards[:, row, :k].T], strict=True)
+    scores = Scores(
         pd.DataFrame(rows, columns=list(SCORE_COLUMNS)),
         pd.DataFrame(clusters, columns=list(CLUSTER_COLUMNS)),
         pd.DataFrame(partitions, index=cohort.samples.rename("sample-id")),
@@ -70,18 +71,17 @@ def score_grid(cohort: Cohort, grid: Grid, workers: Workers, subjects: pd.Series
         cohort.excluded,
         twins,
         subjects=subjects,
+        unfitted=cohort.unfitted,
     )
-
-
-def mean_and_error(repeats: np.ndarray) -> tuple[float, float]:
-    return float(repeats.mean()), float(repeats.std(ddof=1) / np.sqrt(len(repeats)))
+    return Part(scores, pd.DataFrame(values, repeats))
 
 
 def _score_metric(
     distances: np.ndarray,
     algorithms: tuple[str, ...],
     ks: np.ndarray,
-    resamples: list[Resample],
+    resampler: Resampler,
+    repeats: pd.Index,
     workers: Workers,
     stage: str,
 ) -> dict[str, Scored]:
@@ -91,19 +91,20 @@ def _score_metric(
 
     wholes = dict(zip(algorithms, workers.map(f"Clustering, {stage}", whole, algorithms), strict=True))
 
-    def repeat(resample: Resample) -> list[tuple[np.ndarray, np.ndarray]]:
+    def repeat(number: int) -> list[tuple[np.ndarray, np.ndarray]]:
+        halves, drawn = resampler.halves(number), resampler.bootstrap(number)
         return [
             (
-                scoring.prediction_strength(algorithm, distances, ks, resample.halves),
-                scoring.jaccard(algorithm, distances, ks, labels, resample.drawn),
+                scoring.prediction_strength(algorithm, distances, ks, halves),
+                scoring.jaccard(algorithm, distances, ks, labels, drawn),
             )
             for algorithm, (labels, _) in wholes.items()
         ]
 
-    repeats = zip(*workers.map(f"Resampling, {stage}", repeat, resamples), strict=True)
+    results = zip(*workers.map(f"Resampling, {stage}", repeat, repeats), strict=True)
     return {
         algorithm: Scored(labels[: len(widths)], widths, *map(np.array, zip(*own, strict=True)))
-        for (algorithm, (labels, widths)), own in zip(wholes.items(), repeats, strict=True)
+        for (algorithm, (labels, widths)), own in zip(wholes.items(), results, strict=True)
     }
 
 

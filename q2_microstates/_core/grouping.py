@@ -108,8 +108,8 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int, level: float =
     return Grouping(group_of[labels], len(sets), any(doubts) or minority > 0)
 
 
-def largest_first(labels: np.ndarray) -> np.ndarray:
-    return np.argsort(np.argsort(-np.bincount(labels), kind="stable")).astype(np.int16)[labels]
+def largest_first(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    return np.argsort(np.argsort(-np.bincount(labels, weights).round(), kind="stable")).astype(np.int16)[labels]
 
 
 def members_by_label(labels: np.ndarray, members: np.ndarray) -> list[np.ndarray]:

@@ -10,20 +10,22 @@ import psutil
 MAX_SAMPLES = 50_000  # the kernels pack a sample's position into 16 bits
 MAX_MANIFOLD_SAMPLES = 25_000  # LLE factors a dense matrix, in cubic time
 GIB = 2**30
+RESERVE = GIB // 2  # for compiling, threads and figures
 
 
-def require_room(samples: int, threads: int, for_manifolds: bool = False) -> None:
-    remedy = "Keep fewer samples, for example with `qiime feature-table subsample-ids`"
+def require_room(samples: int, threads: int, for_manifolds: bool = False, can_subsample: bool = True) -> None:
+    remedy = "Lower `max_samples` to fit on a subsample" if can_subsample else "Keep fewer samples"
     if samples > (limit := MAX_MANIFOLD_SAMPLES if for_manifolds else MAX_SAMPLES):
-        raise ValueError(f"There are {samples:,} samples, and the limit is {limit:,}. {remedy}.")
-    # Two distance matrices of 4 bytes a pair, and for each thread PAM's 2-byte copy of its resample.
+        raise ValueError(f"There are {samples:,} samples to compare in pairs, and the limit is {limit:,}. {remedy}.")
+    # Three distance matrices of 4 bytes a pair, and for each thread PAM's 2-byte copy of its resample.
     # For manifolds, each thread may hold an 8-byte matrix of its own.
-    per_pair = 4 + 8 * threads if for_manifolds else 8 + max(4, threads)
-    room = available_bytes()
-    if per_pair * samples**2 > room:
+    per_pair = 8 + 8 * threads if for_manifolds else 12 + max(2, threads)
+    room, needed = available_bytes(), per_pair * samples**2
+    if needed > room - min(needed, RESERVE):
         raise ValueError(
-            f"{samples:,} samples need about {per_pair * samples**2 / GIB:.1f} GiB of memory, and {room / GIB:.1f} GiB "
-            f"is available, enough for about {math.isqrt(max(room, 0) // per_pair):,}. {remedy}, or give the job more."
+            f"{samples:,} samples need about {(needed + RESERVE) / GIB:.1f} GiB of memory, and {room / GIB:.1f} GiB is "
+            f"available, enough for about {math.isqrt(max(room - RESERVE, 0) // per_pair):,}. {remedy}, or give the "
+            "job more memory."
         )
 
 

@@ -73,11 +73,11 @@ class Profiles:
     def totals(self) -> np.ndarray:
         return np.asarray(self.values.sum(axis=1))
 
+    def only(self, kept: np.ndarray) -> "Profiles":
+        return replace(self, values=self.values[kept], samples=self.samples[kept], depths=self.depths[kept])
+
     def without(self, samples: tuple[str, ...], reason: str) -> "Profiles":
-        kept, excluded = ~self.samples.isin(samples), self.excluded | dict.fromkeys(samples, reason)
-        return replace(
-            self, values=self.values[kept], samples=self.samples[kept], excluded=excluded, depths=self.depths[kept]
-        )
+        return replace(self.only(~self.samples.isin(samples)), excluded=self.excluded | dict.fromkeys(samples, reason))
 
     @property
     def have_equal_totals(self) -> bool:

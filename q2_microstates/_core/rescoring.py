@@ -20,16 +20,22 @@ class Rescorer:
     """Measures again what scores do not hold, and refuses samples other than those that were scored."""
 
     def __init__(self, cohort: Cohort, scores: Scores, workers: Workers) -> None:
+        if len(cohort.samples) == len(scores.partitions) + scores.unfitted:
+            cohort = cohort.at_most(scores.grid.max_samples, scores.subjects, scores.grid.random_seed)
         self.cohort, self.scores, self.workers = cohort, scores, workers
         self.resampler = Resampler.of(cohort.samples, scores.subjects, scores.grid.random_seed)
         self.valley_metric = "jsd" if cohort.profiles else SUPPLIED
         self.distances = lru_cache(maxsize=2)(self._distances)  # a candidate has two metrics
         scored, given = {*scores.partitions.index, *scores.excluded}, {*cohort.samples, *cohort.excluded}
+        if scores.unfitted and (scores.unfitted != cohort.unfitted or scored != given):
+            raise self._mismatch(
+                f"they come from a subsample of {len(scores.partitions) + scores.unfitted:,} other samples"
+            )
         if scored != given:
             raise self._mismatch(f"only one of the two has {some(sorted(scored ^ given))}")
         if scores.excluded != cohort.excluded:
             raise self._mismatch("other samples are empty")
-        require_room(len(cohort.samples), workers.threads)
+        require_room(len(cohort.samples), workers.threads, can_subsample=cohort.profiles is not None)
 
     def resample(self, algorithm: str, metric: str, k: int, score: str, repeats: range) -> np.ndarray:
         steps, ks = self.distances(metric).steps, np.array([k])

@@ -75,6 +75,7 @@ class Scores:
     preparation: Preparation | None = None  # None for a supplied distance matrix
     taxa: pd.Series | None = None  # feature id -> taxon, where the table was collapsed
     subjects: pd.Series | None = None  # sample id -> subject, which may be blank
+    unfitted: int = 0  # how many samples a subsample left out
 
     @property
     def ks(self) -> np.ndarray:

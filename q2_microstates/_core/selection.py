@@ -1,79 +1,68 @@
 """From scores to states, their verdict and their model."""
 
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from . import scoring
+from .assignment import state_distances
 from .decision import decide
-from .grouping import largest_first, search, settle
+from .grouping import Grouping, search, settle
 from .modelling import build_model
+from .placing import no_states, numbered, with_rest
 from .rescoring import Rescorer
-from .results import Decision, Finding, Model, States, state_name, states_table
+from .results import Finding, Model, States, state_name, states_table
 from .settings import Rule
 from .stability import Recluster, stabilities
 from .valleys import Landscape
-from .verdict import Judged, judge
-
-
-class Chosen(NamedTuple):
-    labels: np.ndarray
-    method: str  # an algorithm, or valleys
-    metric: str
-    recluster: Recluster
-    judged: Judged
-    note: str | None
+from .verdict import judge
 
 
 def select(rescorer: Rescorer, rule: Rule) -> tuple[States, Model]:
-    scores, cohort = rescorer.scores, rescorer.cohort
+    scores, cohort, workers = rescorer.scores, rescorer.cohort, rescorer.workers
     decision = decide(scores, rule, rescorer.resample)
-    landscape = rescorer.landscape()
-    chosen = _by_rule(rescorer, decision, landscape) if decision.winner else _by_valleys(rescorer, rule, landscape)
-    if chosen is None:
+    winner, landscape = decision.winner, rescorer.landscape()
+    best = None
+    if winner or rule.accept_valleys:
+        best = search(landscape, scores.ks, Rule.min_state_size if winner else rule.min_state_size, workers)
+    if best is None or (best.count == 1 and not winner):
         rescorer.distances(scores.grid.metrics[0])  # refuses samples other than those that were scored
         model = Model(preparation=scores.preparation, unusable_because="no robust states were found")
-        return States(states_table(cohort.samples, cohort.excluded, "none", note="no robust states"), decision), model
+        return States(no_states(cohort), decision), model
 
-    labels, judged, distances = chosen.labels, chosen.judged, rescorer.distances(chosen.metric)
-    jaccards, stays = stabilities(labels, chosen.recluster, rescorer.resampler, scores.grid.resamples, rescorer.workers)
+    method, metric = (decision.algorithm, winner.metric) if winner else ("valleys", rescorer.valley_metric)
+    labels, distances = scores.labels(method, metric, winner.k) if winner else best.groups, rescorer.distances(metric)
+    model_of = partial(
+        build_model, Model(metric, method, scores.preparation), distances=distances, profiles=cohort.profiles
+    )
+    placed = state_distances(model_of(labels), cohort.rest.values).argmin(axis=1) if cohort.rest else labels[:0]
+    labels, placed, sizes = numbered(labels, placed)
+
+    recluster: Recluster
+    if winner:
+        recluster, note = partial(_cluster, method, distances.steps, winner.k), rule.k and f"k = {rule.k} was imposed"
+    else:
+        recluster, note = partial(_regroup, landscape, best, labels), "found by density valleys"
+    judged = judge(landscape, labels, best, None if winner else best, sizes)
+    jaccards, stays = stabilities(labels, recluster, rescorer.resampler, scores.grid.resamples, workers)
     table = states_table(
         cohort.samples, cohort.excluded, judged.verdict, labels, judged.groups,
-        silhouette=scoring.silhouettes(distances.steps, labels), stability=stays, note=chosen.note,
+        silhouette=scoring.silhouettes(distances.steps, labels), stability=stays, note=note,
     )  # fmt: skip
-    by_state = {state_name(label): float(jaccard) for label, jaccard in enumerate(jaccards)}
-    model = build_model(Model(chosen.metric, chosen.method, scores.preparation), labels, distances, cohort.profiles)
-    return States(table, decision, Finding(chosen.method, chosen.metric, by_state, judged.borders)), model
-
-
-def _by_rule(rescorer: Rescorer, decision: Decision, landscape: Landscape) -> Chosen:
-    assert decision.winner
-    algorithm, metric, k = decision.algorithm, decision.winner.metric, decision.winner.k
-    labels = largest_first(rescorer.scores.labels(algorithm, metric, k))
-    recluster = partial(_cluster, algorithm, rescorer.distances(metric).steps, k)
-    judged = judge(landscape, labels, search(landscape, rescorer.scores.ks, Rule.min_state_size, rescorer.workers))
-    return Chosen(labels, algorithm, metric, recluster, judged, f"k = {k} was imposed" if decision.rule.k else None)
-
-
-def _by_valleys(rescorer: Rescorer, rule: Rule, landscape: Landscape) -> Chosen | None:
-    if not rule.accept_valleys:
-        return None
-    best = search(landscape, rescorer.scores.ks, rule.min_state_size, rescorer.workers)
-    if best.count == 1:
-        return None
-    labels = largest_first(best.groups)
-
-    def recluster(drawn: np.ndarray, others: np.ndarray) -> np.ndarray:
-        clusters = _cluster("pam", landscape.squares, best.k, drawn, others)
-        clusters = settle(landscape, clusters, np.intersect1d(drawn, landscape.witnesses))
-        if best.k == best.count:
-            return clusters
-        return scoring.cross_table(clusters, labels, drawn, best.k).argmax(axis=1).astype(np.int16)[clusters]
-
-    judged = judge(landscape, labels, best, own=best)
-    return Chosen(labels, "valleys", rescorer.valley_metric, recluster, judged, "found by density valleys")
+    finding = Finding(method, metric, {state_name(i): float(each) for i, each in enumerate(jaccards)}, judged.borders)
+    return States(with_rest(table, cohort, labels, judged.groups, placed), decision, finding), model_of(labels)
 
 
 def _cluster(algorithm: str, steps: np.ndarray, k: int, drawn: np.ndarray, others: np.ndarray) -> np.ndarray:
     return scoring.CLUSTER[algorithm](steps, drawn, others, np.array([k]))[0]
+
+
+def _regroup(
+    landscape: Landscape, best: Grouping, labels: np.ndarray, drawn: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    """Cluster a bootstrap as the valley search did, and join its clusters as those were joined."""
+    clusters = _cluster("pam", landscape.squares, best.k, drawn, others)
+    clusters = settle(landscape, clusters, np.intersect1d(drawn, landscape.witnesses))
+    if best.k == best.count:
+        return clusters
+    return scoring.cross_table(clusters, labels, drawn, best.k).argmax(axis=1).astype(np.int16)[clusters]

@@ -19,7 +19,7 @@ class Judged(NamedTuple):
     borders: tuple[Border, ...]
 
 
-def judge_outside(landscape: Landscape, labels: np.ndarray, best: Grouping) -> Judged:
+def judge_outside(landscape: Landscape, labels: np.ndarray, best: Grouping, sizes: np.ndarray | None = None) -> Judged:
     """Judge clusters that were found in an embedding, which can tear a gradient apart. Below 0 is no cluster.
 
     The samples that were left out tend to lie in between, so they join the nearest cluster for the test. And clusters
@@ -30,11 +30,20 @@ def judge_outside(landscape: Landscape, labels: np.ndarray, best: Grouping) -> J
     own = join(landscape, filled, Rule.min_state_size)
     if best.count == 1:
         own = Grouping(best.groups, own.k, own.is_doubtful or own.count > 1)
-    return judge(landscape, filled, best, own)
+    return judge(landscape, filled, best, own, sizes)
 
 
-def judge(landscape: Landscape, labels: np.ndarray, best: Grouping, own: Grouping | None = None) -> Judged:
-    """Hold a partition's states against the `best` groups of the whole search, and their `own` if those are known."""
+def judge(
+    landscape: Landscape,
+    labels: np.ndarray,
+    best: Grouping,
+    own: Grouping | None = None,
+    sizes: np.ndarray | None = None,
+) -> Judged:
+    """Hold a partition's states against the `best` groups of the whole search, and their `own` if those are known.
+
+    Of a subsample, `sizes` gives the states' sizes in the whole table, by which groups are numbered.
+    """
     own = own or join(landscape, labels, Rule.min_state_size)
     groups, is_discrete = own.groups, own.count > 1
     if best.count > own.count:
@@ -46,8 +55,9 @@ def judge(landscape: Landscape, labels: np.ndarray, best: Grouping, own: Groupin
         groups = finer if len(set(finer)) >= own.count else groups
         is_discrete |= len(set(main)) > 1
 
+    weights = None if sizes is None else (sizes / np.bincount(labels))[labels]
     is_tested = np.isin(labels, labels[landscape.witnesses])
-    groups = np.where(is_tested, largest_first(groups), -1)
+    groups = np.where(is_tested, largest_first(groups, weights), -1)
     found = borders(landscape, labels, groups)
     is_unclear = own.is_doubtful or not is_tested.all() or any(border.outcome == "unclear" for border in found)
     return Judged("discrete" if is_discrete else "undetermined" if is_unclear else "continuum", groups, found)

@@ -2,12 +2,37 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from contextlib import ContextDecorator
 from dataclasses import dataclass, field
-from threading import Event
+from threading import Event, Lock
 from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+class OneBlasThread(ContextDecorator):
+    """Holds BLAS to one thread while any caller is inside: results must not depend on the number of threads."""
+
+    def __init__(self) -> None:
+        self.lock, self.callers = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if not self.callers:
+                self.limits = threadpool_limits(1)
+            self.callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.limits.restore_original_limits()
+
+
+one_blas_thread = OneBlasThread()
 
 
 @dataclass(frozen=True)

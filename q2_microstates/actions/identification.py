@@ -16,6 +16,7 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     min_k=Grid.min_k,
     max_k=Grid.max_k,
     resamples=Grid.resamples,
+    max_samples=Grid.max_samples,
     min_silhouette=Rule.min_silhouette,
     min_prediction_strength=Rule.min_prediction_strength,
     min_jaccard=Rule.min_jaccard,
@@ -26,24 +27,34 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     ignore_missing_samples=False,
     random_seed=Grid.random_seed,
     n_jobs=1,
+    num_partitions=1,
 ):
     Rule(decide_by=decide_by).deciding(tuple(algorithms or Grid.algorithms))  # refuses before the slow step
-    (scores,) = ctx.get_action("microstates", "score_partitions")(
-        table,
-        taxonomy,
-        subjects=subjects,
-        level=level,
-        taxa=taxa,
-        dominant_share=dominant_share,
-        metrics=metrics,
-        algorithms=algorithms,
-        min_k=min(min_k, k or min_k),
-        max_k=max(max_k, k or max_k),
-        resamples=resamples,
-        ignore_missing_samples=ignore_missing_samples,
-        random_seed=random_seed,
-        n_jobs=n_jobs,
-    )
+    scoring = {
+        "table": table,
+        "taxonomy": taxonomy,
+        "subjects": subjects,
+        "level": level,
+        "taxa": taxa,
+        "dominant_share": dominant_share,
+        "metrics": metrics,
+        "algorithms": algorithms,
+        "min_k": min(min_k, k or min_k),
+        "max_k": max(max_k, k or max_k),
+        "resamples": resamples,
+        "max_samples": max_samples,
+        "ignore_missing_samples": ignore_missing_samples,
+        "random_seed": random_seed,
+        "n_jobs": n_jobs,
+    }
+    if (count := min(num_partitions, resamples)) == 1:
+        (scores,) = ctx.get_action("microstates", "score_partitions")(**scoring)
+    else:
+        parts = [
+            ctx.get_action("microstates", "score_resamples")(part=part + 1, num_partitions=count, **scoring).scores_part
+            for part in range(count)
+        ]
+        (scores,) = ctx.get_action("microstates", "merge_scores")(parts)
     states, model = ctx.get_action("microstates", "select_states")(
         scores,
         table,

@@ -1,4 +1,4 @@
-"""assess-structure with its two steps, embed and plot-embedding."""
+"""assess-structure with its steps, embed and plot-embedding."""
 
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import qiime2
 import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from .._core.manifold.findings import Options, Structure
+from .._core.manifold.findings import LEARNERS, Learning, Options, Structure
 from .._core.results import States, labels_fingerprint
 from .progress import working
 
@@ -21,32 +21,66 @@ def assess_structure(  # type: ignore[no-untyped-def]  # older QIIME 2 releases 
     level=Options.level,
     search=Options.search,
     check_dominance=Options.check_dominance,
+    max_samples=Options.max_samples,
     ignore_missing_samples=False,
     random_seed=Options.random_seed,
     n_jobs=1,
+    num_partitions=1,
 ):
-    states, scores, embeddings = ctx.get_action("microstates", "score_structure")(
-        table,
-        taxonomy,
-        subjects=subjects,
-        level=level,
-        search=search,
-        check_dominance=check_dominance,
-        ignore_missing_samples=ignore_missing_samples,
-        random_seed=random_seed,
-        n_jobs=n_jobs,
-    )
+    shared = {
+        "table": table,
+        "taxonomy": taxonomy,
+        "subjects": subjects,
+        "level": level,
+        "search": search,
+        "check_dominance": check_dominance,
+        "max_samples": max_samples,
+        "ignore_missing_samples": ignore_missing_samples,
+        "random_seed": random_seed,
+        "n_jobs": n_jobs,
+    }
+    if (count := min(num_partitions, len(LEARNERS))) > 1:
+        shared["learned"] = [
+            ctx.get_action("microstates", "learn_manifolds")(methods=list(LEARNERS[part::count]), **shared).learned
+            for part in range(count)
+        ]
+    states, scores, embeddings = ctx.get_action("microstates", "score_structure")(**shared)
     (report,) = ctx.get_action("microstates", "report_structure")(states, scores)
     return states, scores, embeddings, report
 
 
-def score_structure(
+def learn_manifolds(
     table: biom.Table,
+    methods: list[str],
     taxonomy: TSVTaxonomyFormat = None,
     subjects: qiime2.MetadataColumn = None,
     level: int | None = Options.level,
     search: str = Options.search,
     check_dominance: bool = Options.check_dominance,
+    max_samples: int = Options.max_samples,
+    ignore_missing_samples: bool = False,
+    random_seed: int = Options.random_seed,
+    n_jobs: int = 1,
+) -> Learning:
+    from .._core.manifold.assessment import learn_some
+    from .inputs import read_profiles, read_subjects, read_taxonomy
+
+    options = Options(level, search, check_dominance, random_seed, max_samples)
+    profiles = read_profiles(table, read_taxonomy(taxonomy), level)
+    who = read_subjects(subjects, profiles.samples, ignore_missing_samples)
+    with working(n_jobs) as workers:
+        return learn_some(profiles, list(dict.fromkeys(methods)), who, options, workers)
+
+
+def score_structure(
+    table: biom.Table,
+    taxonomy: TSVTaxonomyFormat = None,
+    learned: Learning = None,  # type: ignore[assignment]  # QIIME 2 annotates a list by its elements' view
+    subjects: qiime2.MetadataColumn = None,
+    level: int | None = Options.level,
+    search: str = Options.search,
+    check_dominance: bool = Options.check_dominance,
+    max_samples: int = Options.max_samples,
     ignore_missing_samples: bool = False,
     random_seed: int = Options.random_seed,
     n_jobs: int = 1,
@@ -54,11 +88,11 @@ def score_structure(
     from .._core.manifold.assessment import assess
     from .inputs import read_profiles, read_subjects, read_taxonomy
 
-    lineages, options = read_taxonomy(taxonomy), Options(level, search, check_dominance, random_seed)
+    lineages, options = read_taxonomy(taxonomy), Options(level, search, check_dominance, random_seed, max_samples)
     profiles = read_profiles(table, lineages, level)
     who = read_subjects(subjects, profiles.samples, ignore_missing_samples)
     with working(n_jobs) as workers:
-        states, structure, embeddings = assess(profiles, lineages or {}, who, options, workers)
+        states, structure, embeddings = assess(profiles, lineages or {}, who, options, workers, learned or ())  # type: ignore[arg-type]
     return states, structure, {name: _ordination(name, points) for name, points in embeddings.items()}
 
 

@@ -1,4 +1,4 @@
-"""score-partitions and score-distances."""
+"""score-partitions, its parallel steps score-resamples and merge-scores, and score-distances."""
 
 from dataclasses import replace
 
@@ -7,6 +7,7 @@ import qiime2
 import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 
+from .._core.parts import Part, merge
 from .._core.results import Scores
 from .._core.settings import SUPPLIED, Grid, Preparation
 from .progress import working
@@ -24,24 +25,56 @@ def score_partitions(
     min_k: int = Grid.min_k,
     max_k: int = Grid.max_k,
     resamples: int = Grid.resamples,
+    max_samples: int = Grid.max_samples,
     ignore_missing_samples: bool = False,
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
 ) -> Scores:
+    return merge([score_resamples(part=1, num_partitions=1, **locals())])
+
+
+def score_resamples(
+    table: biom.Table,
+    part: int,
+    num_partitions: int,
+    taxonomy: TSVTaxonomyFormat = None,
+    subjects: qiime2.MetadataColumn = None,
+    level: int | None = Preparation.level,
+    taxa: str = Preparation.taxa,
+    dominant_share: float = Preparation.dominant_share,
+    metrics: list[str] | None = None,
+    algorithms: list[str] | None = None,
+    min_k: int = Grid.min_k,
+    max_k: int = Grid.max_k,
+    resamples: int = Grid.resamples,
+    max_samples: int = Grid.max_samples,
+    ignore_missing_samples: bool = False,
+    random_seed: int = Grid.random_seed,
+    n_jobs: int = 1,
+) -> Part:
     from .._core.cohort import Cohort
-    from .._core.grid import score_grid
+    from .._core.grid import score_part
     from .._core.profiles import prepare
     from .inputs import read_subjects, read_table, read_taxonomy
 
-    grid = Grid(
-        tuple(metrics or Grid.metrics), tuple(algorithms or Grid.algorithms), min_k, max_k, resamples, random_seed
-    )
+    if not part <= num_partitions <= resamples:
+        raise ValueError(
+            f"Part {part} of {num_partitions} cannot be made from {resamples} resamples. "
+            "Keep `part` within `num_partitions`, and that within `resamples`."
+        )
+    chosen = tuple(metrics or Grid.metrics), tuple(algorithms or Grid.algorithms)
+    grid = Grid(*chosen, min_k, max_k, resamples, random_seed, max_samples)
     preparation, read = Preparation(level, taxa, dominant_share), read_table(table)
     feature_taxa = read.taxa(read_taxonomy(taxonomy), level)
     cohort = Cohort.of_profiles(prepare(read, feature_taxa, preparation))
+    who = read_subjects(subjects, cohort.samples, ignore_missing_samples)
     with working(n_jobs) as workers:
-        scores = score_grid(cohort, grid, workers, read_subjects(subjects, cohort.samples, ignore_missing_samples))
-    return replace(scores, preparation=preparation, taxa=feature_taxa if level else None)
+        scored = score_part(cohort, grid, workers, who, part - 1, num_partitions)
+    return Part(replace(scored.scores, preparation=preparation, taxa=feature_taxa if level else None), scored.repeats)
+
+
+def merge_scores(parts: Part) -> Scores:
+    return merge(parts)  # type: ignore[arg-type]  # QIIME 2 annotates a list by its elements' view
 
 
 def score_distances(

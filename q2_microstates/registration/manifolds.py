@@ -1,8 +1,9 @@
 """The actions of the manifold framework."""
 
-from qiime2.plugin import Plugin
+from qiime2.plugin import List, Plugin
 
 from ..actions.manifolds import assess_structure, embed, plot_embedding, report_structure, score_structure
+from ..types.parts import MicrostateLearning
 from ..types.structure import TRANSFORMERS, MicrostateStructure, MicrostateStructureDirectoryFormat
 from .artifacts import register_artifact
 from .examples import manifolds as examples
@@ -11,6 +12,7 @@ from .vocabulary import cite, signature
 LEARNING = ("bulygin2023", "levina2004", "tenenbaum2000", "roweis2000", "belkin2003", "vandermaaten2008", "mcinnes2018")
 CLUSTERING = ("kaufman1990", "campello2013", "moulavi2014", "rousseeuw1987", "tibshirani2005")
 SCORES = MicrostateStructure, "The dimensions, each embedding's quality, and every partition's scores."
+LEARNED = List[MicrostateLearning], "What learn-manifolds fitted already. The other learners are fitted here."
 SUBJECTS = "Who or what each sample came from. With 20 subjects or more, the verdict counts subjects and not samples."
 
 
@@ -30,7 +32,9 @@ def register(plugin: Plugin) -> None:
         examples={"assess_genera": examples.assess_genera},
     )
     plugin.methods.register_function(
-        **signature(score_structure, "states", "scores", "embeddings", scores=SCORES, subjects=SUBJECTS),
+        **signature(
+            score_structure, "states", "scores", "embeddings", scores=SCORES, subjects=SUBJECTS, learned=LEARNED
+        ),
         name="Embed a feature table in six ways, and score its partitions",
         description="assess-structure without its report. Go on with report-structure or plot-embedding.",
         citations=cite(*LEARNING, *CLUSTERING),

@@ -146,6 +146,11 @@ PARAMETERS = {
     "ignore_missing_samples": (Bool, "Treat samples that the metadata lacks as blank, instead of stopping."),
     "random_seed": (Int % Range(0, None), "The same seed gives the same resamples, and so the same result."),
     "n_jobs": (Threads, "How many threads to use, or 'auto' for every core. The result is the same for any number."),
+    "num_partitions": (
+        Int % Range(1, None),
+        "How many tasks to split the slow step into. With --parallel they run side by side, and with --recycle-pool a "
+        "stopped run keeps those that finished. The result is the same for any number.",
+    ),
 }
 
 

@@ -27,7 +27,10 @@ class MicrostateScoresDirectoryFormat(DirectoryFormat):
 
 
 def write_scores(scores: Scores) -> MicrostateScoresDirectoryFormat:
-    stored = MicrostateScoresDirectoryFormat()
+    return fill(MicrostateScoresDirectoryFormat(), scores)
+
+
+def fill(stored: DirectoryFormat, scores: Scores) -> DirectoryFormat:
     write_table(stored.path / "scores.tsv", scores.table, index=False)
     write_table(stored.path / "clusters.tsv", scores.clusters, index=False)
     write_table(stored.path / "partitions.tsv", scores.partitions)
@@ -40,6 +43,7 @@ def write_scores(scores: Scores) -> MicrostateScoresDirectoryFormat:
         preparation=scores.preparation,
         excluded=scores.excluded,
         twins=scores.twins,
+        unfitted=scores.unfitted,
     )
     return stored
 
@@ -73,8 +77,10 @@ def _check(scores: Scores) -> None:
         raise ValidationError("scores.tsv does not have a row for each algorithm, metric and k of settings.json.")
     if not (samples.is_unique and samples.is_monotonic_increasing):
         raise ValidationError("partitions.tsv must list each sample once, in id order.")
-    if scores.subjects is not None and not scores.subjects.index.equals(samples):
-        raise ValidationError("subjects.tsv must list the samples of partitions.tsv, in the same order.")
+    if scores.subjects is not None and not (
+        scores.subjects.index.is_unique and samples.isin(scores.subjects.index).all()
+    ):
+        raise ValidationError("subjects.tsv must list each sample of partitions.tsv once.")
     for line, row in enumerate(scores.table.to_dict("records"), start=2):
         if row["note"]:
             continue

@@ -4,14 +4,14 @@ from q2_microstates._core import memory
 
 
 def test_too_many_samples_are_refused():
-    with pytest.raises(ValueError, match=r"50,001 samples, and the limit is 50,000\. Keep fewer"):
+    with pytest.raises(ValueError, match=r"50,001 samples .* the limit is 50,000\. Lower `max_samples`"):
         memory.require_room(50_001, 1)
 
 
 def test_work_that_cannot_fit_is_refused_with_the_size(monkeypatch):
     monkeypatch.setattr(memory, "available_bytes", lambda: 2**30)
     memory.require_room(5000, 1)
-    with pytest.raises(ValueError, match=r"20,000 samples need about 4\.\d GiB of memory, and 1\.0 GiB is available"):
+    with pytest.raises(ValueError, match=r"20,000 samples need about 5\.\d GiB of memory, and 1\.0 GiB is available"):
         memory.require_room(20_000, 1)
 
 

@@ -1,6 +1,6 @@
-"""One run of the framework on a cloud: embed, discard, cluster and grade."""
+"""One run of the framework on a cloud: discard, cluster and grade."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,11 +13,9 @@ from ..workers import Workers
 from . import quality
 from .cloud import Cloud
 from .clusterers import Representation
-from .dimension import estimate_dimension, working_dimension
-from .findings import LEARNERS, Analysis
+from .findings import Analysis, Trial
 from .genera import genus_rule
-from .learners import Space
-from .search import Trial, best_embeddings, describe, run
+from .search import describe
 from .survey import survey
 
 
@@ -29,32 +27,23 @@ class Partition(NamedTuple):
 
 class Analysed(NamedTuple):
     sizes: Analysis
-    space: Space
     fits: list[Trial]  # each learner's best
-    trials: list[Trial]
     vectors: dict[str, np.ndarray]  # representation -> all points' coordinates
     kept: dict[str, np.ndarray]  # learner -> the points that were not discarded
     partitions: list[Partition]
 
 
 def analyse(
-    cloud: Cloud, genera: np.ndarray | None, search: str | Sequence[Trial], seed: int, workers: Workers
+    cloud: Cloud, genera: np.ndarray | None, fits: list[Trial], estimate: float, seed: int, workers: Workers
 ) -> Analysed:
-    """`search` names a grid, or gives the settings to use."""
-    space = Space(cloud.components, seed, workers.check)
-    estimate = estimate_dimension(space.euclidean, seed)
-    dimensions = working_dimension(estimate, space.points)
-    if isinstance(search, str):
-        fits, trials = best_embeddings(space, LEARNERS, dimensions, search, workers)
-    else:
-        fits = trials = run(space, [trial._replace(dimensions=dimensions) for trial in search], workers)
+    """Takes each learner's best fit, and the estimate of the intrinsic dimension."""
     embeddings = {fit.learner: fit.points for fit in fits if fit.points is not None}
     survivors = workers.map(
         "Discarding outliers", lambda points: quality.survivors(points, cloud.values), embeddings.values()
     )
     kept = dict(zip(embeddings, survivors, strict=True))
 
-    vectors = embeddings | {"pca": space.points} | ({} if genera is None else {"genera": genera})
+    vectors = embeddings | {"pca": cloud.components} | ({} if genera is None else {"genera": genera})
     partitions = []
     for name, members, representation in _representations(cloud, vectors, kept, workers):
         rule = None if genera is None else genus_rule(genera[members])
@@ -62,8 +51,8 @@ def analyse(
             Partition(row, members, labels) for row, labels in survey(name, representation, rule, seed, workers)
         ]
         del representation  # before the next is made
-    sizes = Analysis(len(cloud.values), len(cloud.taxa), space.points.shape[1], estimate, dimensions)
-    return Analysed(sizes, space, fits, trials, vectors, kept, partitions)
+    sizes = Analysis(len(cloud.values), len(cloud.taxa), cloud.components.shape[1], estimate, fits[0].dimensions)
+    return Analysed(sizes, fits, vectors, kept, partitions)
 
 
 def _representations(

@@ -1,15 +1,16 @@
 """The whole framework on one table: its states, its findings and its embeddings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ..cohort import Cohort
 from ..confounders import find_caveats
 from ..grouping import largest_first, search
 from ..memory import require_room
+from ..placing import nearest_labels, no_states, numbered, with_rest
 from ..profiles import Profiles
 from ..resampling import subject_numbers
 from ..results import Border, States, labels_fingerprint, states_table
@@ -18,98 +19,129 @@ from ..settings import Grid, Rule
 from ..valleys import Landscape
 from ..verdict import judge_outside
 from ..wording import LABELS, some
-from ..workers import Workers
+from ..workers import Workers, one_blas_thread
 from . import pictures
 from .analysis import Analysed, Partition, analyse, quality_table
-from .cloud import MIN_SAMPLES, Cloud
+from .cloud import Cloud
 from .dimension import estimate_dimension, working_dimension
-from .findings import ALL, DOMINATED, GRADES, PARTITION_COLUMNS, QUALITY_COLUMNS, UNDOMINATED, Options, Structure
+from .findings import (
+    ALL,
+    DOMINATED,
+    GRADES,
+    PARTITION_COLUMNS,
+    QUALITY_COLUMNS,
+    UNDOMINATED,
+    Learning,
+    Options,
+    Structure,
+    Trial,
+)
 from .genera import GENERA, genus_shares
 from .learners import Space
+from .learning import learn, learn_the_rest, undominated
 from .quality import by_outlier_factor
-from .search import PICTURES, Trial, best_embeddings, describe, run
+from .search import PICTURES, best_embeddings, describe, run
 from .views import leading_shares, named
 
-MAPS = ("umap", "tsne")
+
+@one_blas_thread
+def learn_some(
+    profiles: Profiles, names: Sequence[str], subjects: pd.Series | None, options: Options, workers: Workers
+) -> Learning:
+    return learn(_cloud(profiles, subjects, options, workers)[1], names, options, workers)
 
 
+@one_blas_thread
 def assess(
-    profiles: Profiles, taxonomy: Mapping[str, str], subjects: pd.Series | None, options: Options, workers: Workers
+    profiles: Profiles,
+    taxonomy: Mapping[str, str],
+    subjects: pd.Series | None,
+    options: Options,
+    workers: Workers,
+    known: Sequence[Learning] = (),
 ) -> tuple[States, Structure, dict[str, pd.DataFrame]]:
-    require_room(len(profiles.samples), workers.threads, for_manifolds=True)
-    with threadpool_limits(1):  # the workers are the threads, and results must not depend on their number
-        cloud = Cloud.of(profiles)
-        profiles = profiles.without(cloud.emptied, "no reads among the taxa that were kept")
-        genera = genus_shares(cloud.values, [taxonomy.get(taxon, taxon) for taxon in cloud.taxa])
-        main = analyse(cloud, genera, options.search, options.random_seed, workers)
-        is_kept = cloud.values.max(axis=1) < DOMINATED
-        check = None
-        if options.check_dominance and MIN_SAMPLES <= is_kept.sum() < len(is_kept):
-            kept_genera = None if genera is None else genera[is_kept]
-            check = analyse(cloud.only(is_kept), kept_genera, main.fits, options.random_seed, workers)
+    cohort, cloud = _cloud(profiles, subjects, options, workers)
+    learning = learn_the_rest(cloud, known, options, workers)
+    lineages = [taxonomy.get(taxon, taxon) for taxon in cloud.taxa]
 
-        best = _best(main.partitions)
-        shown = {kind: _best(main.partitions, kind) for kind in ("compactness", "density")}
-        maps = run(main.space, [Trial(name, PICTURES[name, 2], 2) for name in MAPS], workers)
-        drawn = _pictures(cloud, main, maps, {kind: row for kind, row in shown.items() if row is not None})
-        qualities = quality_table(cloud, main, workers)
-    states, borders = _states(profiles, cloud, None if best is None else main.partitions[best], subjects, workers)
+    def analysed(stage: str, own: Cloud) -> Analysed:
+        genera = genus_shares(own.values, lineages)
+        return analyse(own, genera, learning.at(stage), learning.estimates[stage], options.random_seed, workers)
+
+    main, maps = analysed(ALL, cloud), learning.at("map")
+    check = analysed(UNDOMINATED, other) if (other := undominated(cloud, options)) else None
+    best = _best(main.partitions)
+    shown = {kind: row for kind in ("compactness", "density") if (row := _best(main.partitions, kind)) is not None}
+    states, borders = _states(cohort, cloud, None if best is None else main.partitions[best], subjects, workers)
 
     rows = [
         {"samples": samples} | partition.row
-        for samples, analysed in ((ALL, main), (UNDOMINATED, check))
-        for partition in (analysed.partitions if analysed else [])
+        for samples, own in ((ALL, main), (UNDOMINATED, check))
+        for partition in (own.partitions if own else [])
     ]
     failed = [fit for fit in (*maps, *(check.fits if check else [])) if fit.failure]
-    trials = [(each.learner, describe(each.setting), each.error, each.failure) for each in (*main.trials, *failed)]
+    trials = [
+        (each.learner, describe(each.setting), each.error, each.failure) for each in (*learning.at("search"), *failed)
+    ]
     loadings = cloud.loadings.nlargest(10)
     structure = Structure(
         partitions=pd.DataFrame(rows, columns=list(PARTITION_COLUMNS)),
         trials=pd.DataFrame(trials, columns=["learner", "setting", "error", "failure"]),
-        quality=qualities.reindex(columns=list(QUALITY_COLUMNS)),
-        pictures=drawn,
-        taxa=leading_shares(profiles, taxonomy).rename_axis("sample-id"),
-        genera=None if genera is None else cloud.by_sample(genera, list(GENERA)),
+        quality=quality_table(cloud, main, workers).reindex(columns=list(QUALITY_COLUMNS)),
+        pictures=_pictures(cloud, main, maps, shown),
+        taxa=leading_shares(profiles.only(profiles.samples.isin(cohort.samples)), taxonomy).rename_axis("sample-id"),
+        genera=cloud.by_sample(main.vectors["genera"], list(GENERA)) if "genera" in main.vectors else None,
         options=options,
         main=main.sizes,
         undominated=check.sizes if check else None,
-        dominated=int((~is_kept[cloud.points]).sum()),
+        dominated=int((cloud.values.max(axis=1) >= DOMINATED)[cloud.points].sum()),
         features=len(profiles.features),
         explained=tuple(cloud.pca.explained_variance_ratio_.cumsum().tolist()),
         loadings=dict(zip(named(loadings.index, taxonomy), loadings, strict=True)),
         best=best,
-        shown={kind: row for kind, row in shown.items() if row is not None},
+        shown=shown,
         borders=borders,
         caveats=find_caveats(states.state, subjects, profiles, taxonomy),
         labels=labels_fingerprint(states),
-        excluded=profiles.excluded,
+        excluded=cohort.excluded,
+        unfitted=cohort.unfitted,
     )
     fitted = {fit.learner: fit.points for fit in main.fits} | {f"{fit.learner}-map": fit.points for fit in maps}
     embeddings = {name: _ordination(cloud, points) for name, points in fitted.items() if points is not None}
     return States(states), structure, embeddings
 
 
+@one_blas_thread
 def embed(profiles: Profiles, learner: str, dimensions: int | None, options: Options, workers: Workers) -> pd.DataFrame:
     """One learner's best embedding. Without `dimensions`, it has the intrinsic number."""
-    require_room(len(profiles.samples), workers.threads, for_manifolds=True)
-    with threadpool_limits(1):
-        cloud = Cloud.of(profiles)
-        if unplaced := [*profiles.excluded, *cloud.emptied]:
-            raise ValueError(
-                f"These samples have no reads, or only in taxa too rare to keep, and so no place in an embedding: "
-                f"{some(unplaced)}. Remove them with `qiime feature-table filter-samples`."
-            )
-        space = Space(cloud.components, options.random_seed, workers.check)
-        dimensions = dimensions or working_dimension(estimate_dimension(space.euclidean, space.seed), space.points)
-        if dimensions > (most := len(space.points) // 4):
-            raise ValueError(f"{len(space.points)} distinct samples fill at most {most} `dimensions`. Ask for fewer.")
-        if options.search == "quick" and (learner, dimensions) in PICTURES:
-            (fit,) = run(space, [Trial(learner, PICTURES[learner, dimensions], dimensions)], workers)
-        else:
-            (fit,), _ = best_embeddings(space, [learner], dimensions, options.search, workers)
+    require_room(len(profiles.samples), workers.threads, for_manifolds=True, can_subsample=False)
+    cloud = Cloud.of(profiles)
+    if unplaced := [*profiles.excluded, *cloud.emptied]:
+        raise ValueError(
+            f"These samples have no reads, or only in taxa too rare to keep, and so no place in an embedding: "
+            f"{some(unplaced)}. Remove them with `qiime feature-table filter-samples`."
+        )
+    space = Space(cloud.components, options.random_seed, workers.check)
+    dimensions = dimensions or working_dimension(estimate_dimension(space.euclidean, space.seed), space.points)
+    if dimensions > (most := len(space.points) // 4):
+        raise ValueError(f"{len(space.points)} distinct samples fill at most {most} `dimensions`. Ask for fewer.")
+    if options.search == "quick" and (learner, dimensions) in PICTURES:
+        (fit,) = run(space, [Trial(learner, PICTURES[learner, dimensions], dimensions)], workers)
+    else:
+        (fit,), _ = best_embeddings(space, [learner], dimensions, options.search, workers)
     if fit.points is None:
         raise ValueError(f"{LABELS[learner]} failed: {fit.failure}. Try another `method`.")
     return _ordination(cloud, fit.points)
+
+
+def _cloud(profiles: Profiles, subjects: pd.Series | None, options: Options, workers: Workers) -> tuple[Cohort, Cloud]:
+    """The samples that are fitted, and their points."""
+    cohort = Cohort.of_profiles(profiles).at_most(options.max_samples, subjects, options.random_seed)
+    require_room(len(cohort.samples), workers.threads, for_manifolds=True)
+    assert cohort.profiles
+    cloud = Cloud.of(cohort.profiles)
+    fitted = cohort.profiles.without(cloud.emptied, "no reads among the taxa that were kept")
+    return replace(Cohort.of_profiles(fitted), rest=cohort.rest), cloud
 
 
 def _ordination(cloud: Cloud, points: np.ndarray) -> pd.DataFrame:
@@ -161,16 +193,17 @@ def _pictures(cloud: Cloud, main: Analysed, maps: list[Trial], shown: dict[str, 
 
 
 def _states(
-    profiles: Profiles, cloud: Cloud, best: Partition | None, subjects: pd.Series | None, workers: Workers
+    cohort: Cohort, cloud: Cloud, best: Partition | None, subjects: pd.Series | None, workers: Workers
 ) -> tuple[pd.DataFrame, tuple[Border, ...]]:
-    samples, excluded = profiles.samples, profiles.excluded
     if best is None:
-        return states_table(samples, excluded, "none", note="no robust states"), ()
-    labels, name = _labels(cloud, best)[cloud.points], best.row["representation"]
-    steps = Cohort.of_profiles(profiles).matrix("jsd", workers).steps
+        return no_states(cohort), ()
+    assert cohort.profiles
+    samples, labels, name = cohort.samples, _labels(cloud, best)[cloud.points], best.row["representation"]
+    labels, placed, sizes = numbered(labels, nearest_labels(cohort.profiles, labels, cohort.rest))
+    steps = cohort.matrix("jsd", workers).steps
     landscape = Landscape(steps, subject_numbers(samples, subjects))
     ks = np.arange(2, min(Grid.max_k, len(samples) // 2 - 1) + 1)
-    judged = judge_outside(landscape, labels, search(landscape, ks, Rule.min_state_size, workers))
+    judged = judge_outside(landscape, labels, search(landscape, ks, Rule.min_state_size, workers), sizes)
     widths = np.full(len(labels), np.nan)
     widths[labels >= 0] = silhouettes(steps, labels)
     notes = [
@@ -178,6 +211,5 @@ def _states(
         for label in labels
     ]
     groups = np.where(labels >= 0, judged.groups, -1)
-    return states_table(
-        samples, excluded, judged.verdict, labels, groups, silhouette=widths, note=notes
-    ), judged.borders
+    table = states_table(samples, cohort.excluded, judged.verdict, labels, groups, silhouette=widths, note=notes)
+    return with_rest(table, cohort, labels, groups, placed), judged.borders

@@ -1,11 +1,13 @@
 """The named results of assess-structure. Nothing here needs numba, so loading the plugin may import it."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..results import Border, Caveats
+from ..settings import Grid
 
 LEARNERS = ("isomap", "lle", "spectral", "autoencoder", "tsne", "umap")
 SEARCHES = ("quick", "full")
@@ -44,6 +46,31 @@ class Options:
     search: str = "quick"
     check_dominance: bool = True
     random_seed: int = 0
+    max_samples: int = Grid.max_samples
+
+
+Setting = dict[str, Any]
+
+
+class Trial(NamedTuple):
+    learner: str
+    setting: Setting
+    dimensions: int
+    points: np.ndarray | None = None
+    error: float = np.nan  # in reconstructing the principal components
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Learning:
+    """What some learners made of a table."""
+
+    fits: list[tuple[str, Trial]]  # each with its stage: search, all, undominated or map
+    estimates: dict[str, float]  # all, and undominated where that check runs -> the intrinsic dimension
+    source: str  # the fingerprint of the points and the options
+
+    def at(self, stage: str) -> list[Trial]:
+        return sorted((fit for own, fit in self.fits if own == stage), key=lambda fit: LEARNERS.index(fit.learner))
 
 
 @dataclass(frozen=True)
@@ -78,6 +105,7 @@ class Structure:
     caveats: Caveats
     labels: str  # the fingerprint of its states
     excluded: dict[str, str]  # sample id -> why it could not be compared
+    unfitted: int  # how many samples a subsample left out
 
     @property
     def grade(self) -> str:

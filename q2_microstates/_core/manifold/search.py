@@ -3,19 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, product
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..workers import Workers
 from . import learners
+from .findings import Setting, Trial
 from .learners import Space
 from .quality import median_error
 
 QUICK_SAMPLES = 2000  # a quick search compares settings on this many
 FAILURES = (ArithmeticError, MemoryError, RuntimeError, ValueError)  # solvers raise all of these
-
-Setting = dict[str, Any]
 
 # How the paper draws its maps, and its view of merged cohorts.
 PICTURES: dict[tuple[str, int], Setting] = {
@@ -24,15 +23,6 @@ PICTURES: dict[tuple[str, int], Setting] = {
     ("umap", 3): {"neighbours": 40, "min_dist": 0.0, "metric": "euclidean"},
     ("tsne", 3): {"perplexity": 35, "exaggeration": 18, "metric": "euclidean"},
 }
-
-
-class Trial(NamedTuple):
-    learner: str
-    setting: Setting
-    dimensions: int
-    points: np.ndarray | None = None
-    error: float = np.nan  # in reconstructing the principal components
-    failure: str = ""
 
 
 def _each(**values: Iterable[Any]) -> list[Setting]:
@@ -74,7 +64,7 @@ def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
         learn: Callable[..., np.ndarray] = getattr(learners, trial.learner)
         space.check()
         try:
-            points = learn(space, trial.dimensions, **trial.setting)
+            points = np.ascontiguousarray(learn(space, trial.dimensions, **trial.setting), float)
             return trial._replace(points=points, error=median_error(points, space.points))
         except FAILURES as error:
             return trial._replace(failure=str(error).partition("\n")[0] or type(error).__name__)

@@ -1,0 +1,60 @@
+"""The tasks that pipelines split into, for QIIME 2 to run side by side."""
+
+from qiime2.plugin import Choices, Int, List, Plugin, Range, Str
+
+from .._core.manifold.findings import LEARNERS
+from ..actions.manifolds import learn_manifolds
+from ..actions.scoring import merge_scores, score_resamples
+from ..types import parts
+from .artifacts import register_artifact
+from .examples import parallel as examples
+from .manifolds import LEARNING
+from .states import METRICS, SCORING
+from .vocabulary import cite, signature
+
+PART = parts.MicrostateScoresPart, "Every partition, scored on a share of the resamples."
+LEARNED = parts.MicrostateLearning, "Some learners' trials, and their best embeddings."
+TAXONOMY = "The features' lineages, to collapse to `level`."
+
+
+def register(plugin: Plugin) -> None:
+    plugin.register_semantic_types(parts.MicrostateScoresPart, parts.MicrostateLearning)
+    register_artifact(plugin, PART[0], parts.MicrostateScoresPartDirectoryFormat, parts.PART_TRANSFORMERS, PART[1])
+    register_artifact(
+        plugin, LEARNED[0], parts.MicrostateLearningDirectoryFormat, parts.LEARNING_TRANSFORMERS, LEARNED[1]
+    )
+    plugin.methods.register_function(
+        **signature(
+            score_resamples,
+            "scores_part",
+            scores_part=PART,
+            taxonomy=TAXONOMY,
+            part=(Int % Range(1, None), "Which share of the resamples to score, from 1 to `num_partitions`."),
+            num_partitions="How many shares there are.",
+        ),
+        name="Score every partition on a share of the resamples",
+        description="One task of identify-states with `num_partitions`, which calls it for you.",
+        citations=cite(*SCORING, *METRICS),
+        examples={"score_one_share": examples.score_one_share},
+    )
+    plugin.methods.register_function(
+        **signature(merge_scores, "scores", parts=(List[PART[0]], "Each part of one run, in any order.")),
+        name="Merge the shares of score-resamples",
+        description="Gives the very scores of score-partitions. identify-states calls it for you.",
+        citations=cite(*SCORING),
+        examples={"merge_two_shares": examples.merge_two_shares},
+    )
+    plugin.methods.register_function(
+        **signature(
+            learn_manifolds,
+            "learned",
+            learned=LEARNED,
+            taxonomy=TAXONOMY,
+            subjects="Who or what each sample came from, to draw a subsample by subject.",
+            methods=(List[Str % Choices(LEARNERS)], "The learners to search and fit."),
+        ),
+        name="Search and fit some manifold learners",
+        description="One task of assess-structure with `num_partitions`, which calls it for you.",
+        citations=cite(*LEARNING),
+        examples={"learn_two": examples.learn_two},
+    )

@@ -1,0 +1,86 @@
+import os
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import qiime2
+from parsl.config import Config
+from parsl.executors import HighThroughputExecutor
+from parsl.providers import LocalProvider
+from qiime2.sdk.parallel_config import ParallelConfig
+
+from q2_microstates._core import grid
+from tests.helpers import column, table_artifact
+
+
+def files(artifact, folder):
+    artifact.export_data(str(folder))
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
+
+
+def assert_same(first, second, outputs, folder):
+    for name in outputs:
+        assert files(getattr(first, name), folder / f"{name}-1") == files(getattr(second, name), folder / f"{name}-2")
+
+
+@pytest.mark.parametrize("parts", [2, 7])
+def test_any_split_gives_the_same_bytes(run, table, cohort, tmp_path, parts):
+    options = {"subjects": column(cohort.metadata.subject), "resamples": 5, "max_samples": 100, "max_k": 4}
+    whole, split = (run("identify_states", table, num_partitions=count, **options) for count in (1, parts))
+    assert_same(whole, split, ("states", "scores", "model"), tmp_path)
+
+
+def test_worker_processes_on_this_machine_give_the_same_bytes(plugin, table, found, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl starts workers by name
+    executor = HighThroughputExecutor("default", LocalProvider(), address="127.0.0.1", cores_per_worker=os.cpu_count())
+    with ParallelConfig(Config([executor], run_dir=str(tmp_path / "runinfo"), usage_tracking=False, strategy=None)):
+        split = plugin.actions["identify_states"].parallel(table, num_partitions=3)._result()
+    assert_same(found, split, ("states", "scores", "model"), tmp_path)
+
+
+def test_a_stopped_run_resumes_without_redoing_finished_parts(run, table, found, tmp_path, monkeypatch):
+    score_part, started = grid.score_part, []
+
+    def failing_once(cohort, settings, workers, subjects, part, parts):
+        started.append(part)
+        if started == [0, 1, 2]:
+            raise MemoryError
+        return score_part(cohort, settings, workers, subjects, part, parts)
+
+    monkeypatch.setattr(grid, "score_part", failing_once)
+    cache = qiime2.Cache(tmp_path / "cache")
+    with cache, cache.create_pool("resumed"):
+        with pytest.raises(MemoryError):
+            run("identify_states", table, num_partitions=4)
+        resumed = run("identify_states", table, num_partitions=4)
+    assert started == [0, 1, 2, 2, 3]
+    pd.testing.assert_frame_equal(resumed.scores.view(pd.DataFrame), found.scores.view(pd.DataFrame), check_exact=True)
+
+
+def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
+    def part(number, **options):
+        return run("score_resamples", table, number, 2, resamples=4, max_k=3, **options).scores_part
+
+    with pytest.raises(ValueError, match="Give each of its parts once"):
+        run("merge_scores", [part(1), part(1)])
+    with pytest.raises(ValueError, match="different tables or settings"):
+        run("merge_scores", [part(1), part(2, random_seed=1)])
+    with pytest.raises(ValueError, match="Part 3 of 2"):
+        part(3)
+
+
+def test_learners_side_by_side_give_the_same_bytes(run, plugin, cohort, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # parsl leaves runinfo behind
+    counts = cohort.counts.iloc[:60].copy()
+    counts.iloc[:5, 0] = 50_000  # so that the check without dominated samples runs
+    table = table_artifact(counts)
+    with ParallelConfig():
+        split = plugin.actions["assess_structure"].parallel(table, num_partitions=4)._result()
+    assert_same(run("assess_structure", table), split, ("states", "scores"), tmp_path)
+
+
+def test_learners_of_other_settings_are_refused(run, table):
+    (learned,) = run("learn_manifolds", table, ["isomap"], random_seed=1)
+    with pytest.raises(ValueError, match="this table with these settings"):
+        run("score_structure", table, learned=[learned])

@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from q2_microstates._core.resampling import subsample
+from q2_microstates._core.simulation import simulate_cohort
+from tests.helpers import column, table_artifact
+
+
+@pytest.fixture(scope="module")
+def large():
+    cohort = simulate_cohort(subjects=300, visits=2, shares=(0.34, 0.33, 0.33), seed=4)
+    cohort.counts.iloc[7] = 0
+    return cohort
+
+
+def check_placed(states, cohort, fitted):
+    assert list(states.index) == list(cohort.counts.index)
+    assert states["state-note"].str.contains("outside the subsample").sum() == 599 - fitted
+    assert states["state-note"].iloc[7] == "no reads"
+    states = states.dropna(subset="state")
+    assert len(states) > 570
+    assert adjusted_rand_score(cohort.metadata.planted[states.index], states.state) > 0.95
+    assert list(states.state.value_counts().sort_index()) == sorted(states.state.value_counts(), reverse=True)
+    assert (states["state-verdict"] == "discrete").all()
+    assert (states["state-group"].str[-1] == states.state.str[-1]).all()
+
+
+@pytest.mark.parametrize("options", [{}, {"decide_by": "hclust"}, {"min_silhouette": 0.99}], ids=str)
+def test_a_large_table_is_fitted_on_a_subsample_and_the_rest_are_placed(run, read, large, options):
+    found = run("identify_states", table_artifact(large.counts), max_samples=150, resamples=10, **options)
+    check_placed(found.states.view(pd.DataFrame), large, 150)
+    report = read(found.report)
+    assert "The 599 samples fall into 3 discrete states" in report.headline
+    assert "left out 449 samples" in report.text
+    assert "a random subsample of 150 samples" in report.text
+    assert report.table("states").samples.astype(int).sum() == 599
+
+
+def test_subjects_are_drawn_whole_and_any_order_gives_the_same_states(run, large):
+    options = {"subjects": column(large.metadata.subject), "max_samples": 250, "resamples": 5}
+    states, shuffled = (
+        run("identify_states", table_artifact(counts), **options).states.view(pd.DataFrame)
+        for counts in (large.counts, large.counts.sample(frac=1, random_state=0))
+    )
+    pd.testing.assert_frame_equal(states, shuffled)
+    is_fitted = states.dropna(subset="state")["state-silhouette"].notna()
+    assert 249 <= is_fitted.sum() <= 250
+    assert set(is_fitted.groupby(large.metadata.subject).mean()) == {0, 1}
+
+
+def test_without_states_every_sample_still_has_its_row(run, large):
+    found = run(
+        "identify_states", table_artifact(large.counts), max_samples=100, min_silhouette=1.0, accept_valleys=False
+    )
+    states = found.states.view(pd.DataFrame)
+    assert len(states) == 600
+    assert states.state.isna().all()
+
+
+def test_scores_of_a_subsample_refuse_another_table(run, large):
+    (scores,) = run("score_partitions", table_artifact(large.counts), max_samples=100, resamples=2)
+    with pytest.raises(ValueError, match="a subsample of 599 other samples"):
+        run("select_states", scores, table_artifact(large.counts.iloc[:-1]))
+
+
+def test_assess_structure_places_the_rest_too(run, read, large):
+    found = run("assess_structure", table_artifact(large.counts), max_samples=150, check_dominance=False)
+    check_placed(found.states.view(pd.DataFrame), large, 150)
+    assert "599 samples" in read(found.report).headline
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_few_long_series_are_thinned_and_no_subject_is_lost(seed):
+    subjects = pd.Series(np.repeat(np.arange(30), np.random.default_rng(seed).integers(1, 400, 30)))
+    drawn = subsample(subjects.index, subjects, 500, seed)
+    assert len(np.unique(drawn)) == 500
+    shares = subjects[drawn].value_counts() - subjects.value_counts() * 500 / len(subjects)
+    assert (shares.abs() < 2).all()
