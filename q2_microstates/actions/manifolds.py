@@ -51,8 +51,8 @@ def assess_structure(  # type: ignore[no-untyped-def]  # older QIIME 2 releases 
 
 def learn_manifolds(
     table: biom.Table,
-    methods: list[str],
     taxonomy: TSVTaxonomyFormat = None,
+    methods: list[str] | None = None,
     subjects: qiime2.MetadataColumn = None,
     level: int | None = Options.level,
     search: str = Options.search,
@@ -69,7 +69,7 @@ def learn_manifolds(
     profiles = read_profiles(table, read_taxonomy(taxonomy), level)
     who = read_subjects(subjects, profiles.samples, ignore_missing_samples)
     with working(n_jobs) as workers:
-        return learn_some(profiles, list(dict.fromkeys(methods)), who, options, workers)
+        return learn_some(profiles, list(dict.fromkeys(methods or LEARNERS)), who, options, workers)
 
 
 def score_structure(

@@ -30,13 +30,11 @@ def score_partitions(
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
 ) -> Scores:
-    return merge([score_resamples(part=1, num_partitions=1, **locals())])
+    return merge([score_resamples(**locals())])
 
 
 def score_resamples(
     table: biom.Table,
-    part: int,
-    num_partitions: int,
     taxonomy: TSVTaxonomyFormat = None,
     subjects: qiime2.MetadataColumn = None,
     level: int | None = Preparation.level,
@@ -51,6 +49,8 @@ def score_resamples(
     ignore_missing_samples: bool = False,
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
+    part: int = 1,
+    num_partitions: int = 1,
 ) -> Part:
     from .._core.cohort import Cohort
     from .._core.grid import score_part

@@ -51,7 +51,7 @@ def register(plugin: Plugin) -> None:
             learned=LEARNED,
             taxonomy=TAXONOMY,
             subjects="Who or what each sample came from, to draw a subsample by subject.",
-            methods=(List[Str % Choices(LEARNERS)], "The learners to search and fit."),
+            methods=(List[Str % Choices(LEARNERS)], "The learners to search and fit; all six by default."),
         ),
         name="Search and fit some manifold learners",
         description="One task of assess-structure with `num_partitions`, which calls it for you.",

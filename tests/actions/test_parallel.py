@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -6,12 +7,18 @@ import pandas as pd
 import pytest
 import qiime2
 from parsl.config import Config
-from parsl.executors import HighThroughputExecutor
+from parsl.executors import HighThroughputExecutor, ThreadPoolExecutor
 from parsl.providers import LocalProvider
 from qiime2.sdk.parallel_config import ParallelConfig
 
+from q2_microstates import actions
 from q2_microstates._core import grid
 from tests.helpers import column, table_artifact
+
+
+def on(executor, folder):
+    """Never QIIME 2's default configuration, which listens on every network interface."""
+    return ParallelConfig(Config([executor], run_dir=str(folder / "runinfo"), usage_tracking=False, strategy=None))
 
 
 def files(artifact, folder):
@@ -34,7 +41,7 @@ def test_any_split_gives_the_same_bytes(run, table, cohort, tmp_path, parts):
 def test_worker_processes_on_this_machine_give_the_same_bytes(plugin, table, found, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl starts workers by name
     executor = HighThroughputExecutor("default", LocalProvider(), address="127.0.0.1", cores_per_worker=os.cpu_count())
-    with ParallelConfig(Config([executor], run_dir=str(tmp_path / "runinfo"), usage_tracking=False, strategy=None)):
+    with on(executor, tmp_path):
         split = plugin.actions["identify_states"].parallel(table, num_partitions=3)._result()
     assert_same(found, split, ("states", "scores", "model"), tmp_path)
 
@@ -58,9 +65,17 @@ def test_a_stopped_run_resumes_without_redoing_finished_parts(run, table, found,
     pd.testing.assert_frame_equal(resumed.scores.view(pd.DataFrame), found.scores.view(pd.DataFrame), check_exact=True)
 
 
+def test_the_steps_of_pipelines_list_inputs_first_or_else_qiime2_cannot_recycle_them(plugin):
+    sources = "".join(file.read_text() for file in Path(actions.__file__).parent.glob("*.py"))
+    steps = set(re.findall(r'get_action\("microstates", "(\w+)"', sources))
+    assert len(steps) > 5
+    for signature in (plugin.actions[step].signature for step in steps):
+        assert list(signature.signature_order) == [*signature.inputs, *signature.parameters]
+
+
 def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
     def part(number, **options):
-        return run("score_resamples", table, number, 2, resamples=4, max_k=3, **options).scores_part
+        return run("score_resamples", table, part=number, num_partitions=2, resamples=4, max_k=3, **options).scores_part
 
     with pytest.raises(ValueError, match="Give each of its parts once"):
         run("merge_scores", [part(1), part(1)])
@@ -70,17 +85,16 @@ def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
         part(3)
 
 
-def test_learners_side_by_side_give_the_same_bytes(run, plugin, cohort, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)  # parsl leaves runinfo behind
+def test_learners_side_by_side_give_the_same_bytes(run, plugin, cohort, tmp_path):
     counts = cohort.counts.iloc[:60].copy()
     counts.iloc[:5, 0] = 50_000  # so that the check without dominated samples runs
     table = table_artifact(counts)
-    with ParallelConfig():
+    with on(ThreadPoolExecutor("default", max_threads=2), tmp_path):
         split = plugin.actions["assess_structure"].parallel(table, num_partitions=4)._result()
     assert_same(run("assess_structure", table), split, ("states", "scores"), tmp_path)
 
 
 def test_learners_of_other_settings_are_refused(run, table):
-    (learned,) = run("learn_manifolds", table, ["isomap"], random_seed=1)
+    (learned,) = run("learn_manifolds", table, methods=["isomap"], random_seed=1)
     with pytest.raises(ValueError, match="this table with these settings"):
         run("score_structure", table, learned=[learned])

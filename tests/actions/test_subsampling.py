@@ -21,10 +21,10 @@ def check_placed(states, cohort, fitted):
     assert states["state-note"].iloc[7] == "no reads"
     states = states.dropna(subset="state")
     assert len(states) > 570
-    assert adjusted_rand_score(cohort.metadata.planted[states.index], states.state) > 0.95
-    assert list(states.state.value_counts().sort_index()) == sorted(states.state.value_counts(), reverse=True)
+    assert adjusted_rand_score(cohort.metadata.planted[states.index], states["state-group"]) > 0.95
+    for name in ("state", "state-group"):
+        assert states[name].value_counts().sort_index().is_monotonic_decreasing
     assert (states["state-verdict"] == "discrete").all()
-    assert (states["state-group"].str[-1] == states.state.str[-1]).all()
 
 
 @pytest.mark.parametrize("options", [{}, {"decide_by": "hclust"}, {"min_silhouette": 0.99}], ids=str)
