@@ -1,7 +1,7 @@
 import argparse
 import sys
 
-from . import calibration, manifolds, speed
+from . import calibration, controls, manifolds, speed
 
 PARTS = {
     "libraries": speed.against_libraries,
@@ -16,7 +16,7 @@ PARTS = {
     "power-limits": calibration.power_limits,
     "stock": manifolds.against_stock,
     "papers-size": manifolds.papers_size,
-    "controls": manifolds.controls,
+    "controls": controls.controls,
     "manifold-verdicts": manifolds.verdicts,
 }
 DEFAULT = ["libraries", "pam", "threads", "command", "memory", "verdict"]  # the others take many minutes each

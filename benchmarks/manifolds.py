@@ -5,15 +5,11 @@ import numpy as np
 import pandas as pd
 import qiime2
 from qiime2.plugins import microstates
-from sklearn.metrics import adjusted_rand_score
-from threadpoolctl import threadpool_limits
 
-from q2_microstates._core.manifold.analysis import analyse
 from q2_microstates._core.manifold.cloud import Cloud
 from q2_microstates._core.manifold.dimension import estimate_dimension, working_dimension
-from q2_microstates._core.manifold.findings import GRADES, LEARNERS, Options, Structure, Trial
+from q2_microstates._core.manifold.findings import LEARNERS, Structure, Trial
 from q2_microstates._core.manifold.learners import Space
-from q2_microstates._core.manifold.learning import learn
 from q2_microstates._core.manifold.quality import median_error
 from q2_microstates._core.manifold.search import run
 from q2_microstates._core.workers import Workers
@@ -79,56 +75,6 @@ def papers_size():
     figures = f"{structure.main.components} components, {structure.main.dimensions} dimensions; {structure.grade}"
     yield Row("assess-structure on 9,511 × 108", figures, usage.seconds / 60, " min", at_most=10)
     yield Row("Its peak memory", "", usage.peak_gib, " GiB", at_most=3)
-
-
-def control(clusters, features, size=3000):
-    """The paper's Gaussian clusters, with a tenth of noise, which has the label -1."""
-    rng = np.random.default_rng([clusters, features])
-    truth = np.arange(size * 9 // 10) % clusters
-    points = rng.normal((2 * np.eye(clusters, features) + rng.normal(size=(clusters, features)))[truth], 0.5)
-    noise = rng.normal(points.mean(axis=0), np.sqrt(2 * points.std(axis=0)), (size - len(truth), features))
-    return Cloud(np.r_[points, noise], pd.RangeIndex(features), pd.Series(range(size))), np.r_[truth, [-1] * len(noise)]
-
-
-@threadpool_limits.wrap(1)
-def recovery(cloud, truth):
-    """For each support, the best adjusted Rand index of a passing partition with the planted number of clusters."""
-    learning, best = (
-        learn(cloud, LEARNERS, Options(check_dominance=False), Workers(2)),
-        {"density": 0, "compactness": 0},
-    )
-    analysed = analyse(cloud, None, learning.at("all"), learning.estimates["all"], 0, Workers(2))
-    for row, members, labels in analysed.partitions:
-        for support in best:
-            if support in row.get("support", "") and row["k"] == truth.max() + 1:
-                best[support] = max(
-                    best[support], adjusted_rand_score(truth[members][labels >= 0], labels[labels >= 0])
-                )
-    return best, analysed
-
-
-def controls():
-    for features in (39, 70, 108):
-        for clusters in (2, 3, 4):
-            best, analysed = recovery(*control(clusters, features))
-            figures = "{} dimensions; density {density:.2f}, compactness {compactness:.2f}".format(
-                analysed.sizes.dimensions, **best
-            )
-            yield Row(
-                f"Adjusted Rand, {clusters} clusters in {features} features",
-                figures,
-                min(best.values()),
-                "",
-                at_least=0.7,
-            )
-    _, analysed = recovery(*control(1, 39))
-    yield Row(
-        "Supported partitions without clusters",
-        "",
-        sum(each.row["grade"] == GRADES[0] for each in analysed.partitions),
-        "",
-        at_most=0,
-    )
 
 
 def verdicts():

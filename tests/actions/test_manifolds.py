@@ -9,7 +9,7 @@ import skbio
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks import families
-from benchmarks.manifolds import control, recovery
+from benchmarks.controls import control, recovery
 from q2_microstates._core.manifold.findings import LEARNERS, Structure
 from tests.helpers import column, frame, table_artifact
 
