@@ -1,6 +1,7 @@
 """identify-states."""
 
 from .._core.settings import Grid, Preparation, Rule
+from .tasks import side_by_side
 
 
 def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases refuse annotations on a pipeline
@@ -50,10 +51,8 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     if (count := min(num_partitions, resamples)) == 1:
         (scores,) = ctx.get_action("microstates", "score_partitions")(**scoring)
     else:
-        parts = [
-            ctx.get_action("microstates", "score_resamples")(part=part + 1, num_partitions=count, **scoring).scores_part
-            for part in range(count)
-        ]
+        shares = [{"part": part + 1, "num_partitions": count} for part in range(count)]
+        parts = side_by_side(ctx, "score_resamples", shares, **scoring)
         (scores,) = ctx.get_action("microstates", "merge_scores")(parts)
     states, model = ctx.get_action("microstates", "select_states")(
         scores,

@@ -11,6 +11,7 @@ from q2_types.feature_data import TSVTaxonomyFormat
 from .._core.manifold.findings import LEARNERS, Learning, Options, Structure
 from .._core.results import States, labels_fingerprint
 from .progress import working
+from .tasks import side_by_side
 
 
 def assess_structure(  # type: ignore[no-untyped-def]  # older QIIME 2 releases refuse annotations on a pipeline
@@ -40,10 +41,8 @@ def assess_structure(  # type: ignore[no-untyped-def]  # older QIIME 2 releases 
         "n_jobs": n_jobs,
     }
     if (count := min(num_partitions, len(LEARNERS))) > 1:
-        shared["learned"] = [
-            ctx.get_action("microstates", "learn_manifolds")(methods=list(LEARNERS[part::count]), **shared).learned
-            for part in range(count)
-        ]
+        shares = [{"methods": list(LEARNERS[part::count])} for part in range(count)]
+        shared["learned"] = side_by_side(ctx, "learn_manifolds", shares, **shared)
     states, scores, embeddings = ctx.get_action("microstates", "score_structure")(**shared)
     (report,) = ctx.get_action("microstates", "report_structure")(states, scores)
     return states, scores, embeddings, report

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import qiime2
 from parsl.config import Config
+from parsl.dataflow.errors import JoinError
 from parsl.executors import HighThroughputExecutor, ThreadPoolExecutor
 from parsl.providers import LocalProvider
 from qiime2.sdk.parallel_config import ParallelConfig
@@ -39,35 +40,43 @@ def test_any_split_gives_the_same_bytes(run, table, cohort, tmp_path, parts):
 
 
 def test_worker_processes_on_this_machine_give_the_same_bytes(plugin, table, found, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl starts workers by name
-    executor = HighThroughputExecutor("default", LocalProvider(), address="127.0.0.1", cores_per_worker=os.cpu_count())
+    provider = LocalProvider(worker_init=f'export PATH="{Path(sys.executable).parent}:$PATH"')
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl starts its parts by name
+    executor = HighThroughputExecutor("default", provider, address="127.0.0.1", cores_per_worker=os.cpu_count())
     with on(executor, tmp_path):
         split = plugin.actions["identify_states"].parallel(table, num_partitions=3)._result()
     assert_same(found, split, ("states", "scores", "model"), tmp_path)
 
 
-def test_a_stopped_run_resumes_without_redoing_finished_parts(run, table, found, tmp_path, monkeypatch):
+@pytest.mark.parametrize("is_parallel", [False, True])
+def test_a_stopped_run_resumes_without_redoing_finished_parts(plugin, table, found, tmp_path, monkeypatch, is_parallel):
     score_part, started = grid.score_part, []
 
     def failing_once(cohort, settings, workers, subjects, part, parts):
         started.append(part)
-        if started == [0, 1, 2]:
+        if part == 3 and started.count(3) == 1:
             raise MemoryError
         return score_part(cohort, settings, workers, subjects, part, parts)
+
+    def identify():
+        if not is_parallel:
+            return plugin.actions["identify_states"](table, num_partitions=4)
+        with on(ThreadPoolExecutor("default", max_threads=1), tmp_path):
+            return plugin.actions["identify_states"].parallel(table, num_partitions=4)._result()
 
     monkeypatch.setattr(grid, "score_part", failing_once)
     cache = qiime2.Cache(tmp_path / "cache")
     with cache, cache.create_pool("resumed"):
-        with pytest.raises(MemoryError):
-            run("identify_states", table, num_partitions=4)
-        resumed = run("identify_states", table, num_partitions=4)
-    assert started == [0, 1, 2, 2, 3]
+        with pytest.raises((MemoryError, JoinError)):
+            identify()
+        resumed = identify()
+    assert started == [0, 1, 2, 3, 3]
     pd.testing.assert_frame_equal(resumed.scores.view(pd.DataFrame), found.scores.view(pd.DataFrame), check_exact=True)
 
 
 def test_the_steps_of_pipelines_list_inputs_first_or_else_qiime2_cannot_recycle_them(plugin):
     sources = "".join(file.read_text() for file in Path(actions.__file__).parent.glob("*.py"))
-    steps = set(re.findall(r'get_action\("microstates", "(\w+)"', sources))
+    steps = set(re.findall(r'(?:get_action\("microstates"|side_by_side\(ctx), "(\w+)"', sources))
     assert len(steps) > 5
     for signature in (plugin.actions[step].signature for step in steps):
         assert list(signature.signature_order) == [*signature.inputs, *signature.parameters]
