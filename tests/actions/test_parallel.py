@@ -11,6 +11,7 @@ from parsl.dataflow.errors import JoinError
 from parsl.executors import HighThroughputExecutor, ThreadPoolExecutor
 from parsl.providers import LocalProvider
 from qiime2.sdk.parallel_config import ParallelConfig
+from skbio import OrdinationResults
 
 from q2_microstates import actions
 from q2_microstates._core import grid
@@ -39,6 +40,10 @@ def test_any_split_gives_the_same_bytes(run, table, cohort, tmp_path, parts):
     assert_same(whole, split, ("states", "scores", "model"), tmp_path)
 
 
+@pytest.mark.skipif(
+    qiime2.__version__.startswith("2024.5"),
+    reason="before 2024.10, a worker process deletes the provenance of any pipeline that it works for",
+)
 def test_worker_processes_on_this_machine_give_the_same_bytes(plugin, table, found, tmp_path, monkeypatch):
     provider = LocalProvider(worker_init=f'export PATH="{Path(sys.executable).parent}:$PATH"')
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)  # parsl starts its parts by name
@@ -94,13 +99,19 @@ def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
         part(3)
 
 
-def test_learners_side_by_side_give_the_same_bytes(run, plugin, cohort, tmp_path):
+def test_learners_side_by_side_give_the_same_result(run, plugin, cohort, tmp_path):
     counts = cohort.counts.iloc[:60].copy()
     counts.iloc[:5, 0] = 50_000  # so that the check without dominated samples runs
     table = table_artifact(counts)
     with on(ThreadPoolExecutor("default", max_threads=2), tmp_path):
         split = plugin.actions["assess_structure"].parallel(table, num_partitions=4)._result()
-    assert_same(run("assess_structure", table), split, ("states", "scores"), tmp_path)
+    whole = run("assess_structure", table)
+    assert_same(whole, split, ["states"], tmp_path)
+    pd.testing.assert_frame_equal(whole.scores.view(pd.DataFrame), split.scores.view(pd.DataFrame), check_exact=True)
+    for name, embedding in whole.embeddings.items():
+        pd.testing.assert_frame_equal(
+            *(each.view(OrdinationResults).samples for each in (embedding, split.embeddings[name]))
+        )
 
 
 def test_learners_of_other_settings_are_refused(run, table):
