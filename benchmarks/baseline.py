@@ -17,7 +17,6 @@ from scipy.spatial import distance
 from sklearn.metrics import silhouette_score
 
 KS = range(2, 11)
-RESAMPLES = 100
 
 
 def pam(matrix, to_others=None):
@@ -52,10 +51,10 @@ def recovered(whole, again, k):
     return (counts / (counts.sum(axis=0) + counts.sum(axis=1)[:, None] - counts).clip(1)).max(axis=1).sum() / k
 
 
-def score(cluster, metric, matrix):
+def score(cluster, metric, matrix, resamples):
     rng, size = np.random.default_rng(0), len(matrix)
     wholes, strengths, jaccards = [labels for labels, _ in cluster(matrix)], [], []
-    for _ in range(RESAMPLES):
+    for _ in range(resamples):
         left, right = np.array_split(rng.permutation(size), 2)
         across = matrix[np.ix_(left, right)]
         fits = zip(
@@ -83,10 +82,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("table")
     parser.add_argument("--scores", required=True)
+    parser.add_argument("--resamples", type=int, default=100)
     arguments = parser.parse_args()
     shares = biom.load_table(arguments.table).norm().matrix_data.T.toarray()
     started = time.perf_counter()
     each = matrices(shares).items()
-    parts = Parallel(2)(delayed(score)(cluster, *pair) for cluster in (pam, hclust) for pair in each)
+    parts = Parallel(2)(
+        delayed(score)(cluster, *pair, arguments.resamples) for cluster in (pam, hclust) for pair in each
+    )
     print(time.perf_counter() - started)
     pd.concat(parts).to_csv(arguments.scores, sep="\t", index=False)

@@ -10,13 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import biom
 import qiime2
+from scipy import sparse
 
 from q2_microstates._core.simulation import simulate_cohort
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"  # real data and reference scripts; optional
 SCRATCH = tempfile.TemporaryDirectory()
-SIMULATED = {"simulated-500": (125, 300), "simulated-2000": (500, 300), "simulated-wide": (112, 25_000)}
 
 
 class Row(NamedTuple):
@@ -42,7 +43,7 @@ class Row(NamedTuple):
 
 
 def available(*names):
-    return [name for name in names if name in SIMULATED or (SHARED / "data" / name).exists()]
+    return [name for name in names if name.startswith("simulated") or (SHARED / "data" / name).exists()]
 
 
 def scratch():
@@ -50,12 +51,18 @@ def scratch():
 
 
 @cache
+def simulated(name):
+    """simulated-SAMPLES has 300 features, and simulated-SAMPLESxFEATURES any number. Subjects have four visits."""
+    samples, features, *_ = *map(int, name.removeprefix("simulated-").split("x")), 300
+    return simulate_cohort(samples // 4, 4, features=features, seed=samples // 4)
+
+
+@cache
 def table(name):
-    if name in SIMULATED:
-        subjects, features = SIMULATED[name]
-        source = simulate_cohort(subjects, 4, features=features, seed=subjects).counts
-    else:
-        source = str(SHARED / "data" / name / "table.biom")
+    if not name.startswith("simulated"):
+        return qiime2.Artifact.import_data("FeatureTable[Frequency]", str(SHARED / "data" / name / "table.biom"))
+    counts = simulated(name).counts
+    source = biom.Table(sparse.csr_matrix(counts.to_numpy().T), list(counts.columns), list(counts.index))
     return qiime2.Artifact.import_data("FeatureTable[Frequency]", source)
 
 

@@ -45,26 +45,43 @@ def trivial_action():
     return qiime("feature-table", "relative-frequency", "--i-table", table_file("simulated-500"))
 
 
-def require_same_scores(ours, path):
+def require_same_scores(ours, path, resampled=("prediction_strength", "jaccard")):
     both = ours.merge(pd.read_csv(path, sep="\t"), on=["algorithm", "metric", "k"], suffixes=("", "_theirs"))
     assert len(both) >= 72
     assert (both.silhouette - both.silhouette_theirs).abs().max() < 0.005
-    for name in ("prediction_strength", "jaccard"):
+    for name in resampled:
         assert ((both[name] - both[f"{name}_theirs"]).abs() < 5 * 2**0.5 * both[f"{name}_se"] + 0.01).all()
+
+
+def libraries(name, resamples=100):
+    """The baseline's seconds, and its scores."""
+    folder, script = scratch(), SHARED / "reference" / "library_grid.py"
+    table(name).export_data(str(folder))
+    script = script if script.exists() else Path(__file__).with_name("baseline.py")
+    said = python(script, folder / "feature-table.biom", "--scores", folder / "scores.tsv", "--resamples", resamples)
+    return float(said), folder / "scores.tsv"
 
 
 def against_libraries():
     for name in available("simulated-500", "david2014", "gajer2012", "agp2014_even10k_genus"):
-        folder = scratch()
-        table(name).export_data(str(folder))
-        is_own = name.startswith("simulated")
-        script = Path(__file__).with_name("baseline.py") if is_own else SHARED / "reference" / "library_grid.py"
-        scores = score(name)
-        theirs = float(python(script, folder / "feature-table.biom", "--scores", folder / "scores.tsv"))
+        scores, (theirs, their_scores) = score(name), libraries(name)
         (ours,) = side_by_side(partial(seconds, partial(score, name)))
-        require_same_scores(scores, folder / "scores.tsv")
-        figures = f"{ours:.2f} s against {theirs:.1f} s"
-        yield Row(f"score-partitions against the libraries, {name}", figures, theirs / ours, at_least=12)
+        require_same_scores(scores, their_scores)
+        figures, target = f"{ours:.2f} s against {theirs:.1f} s", 25 if name.startswith("agp") else 15
+        yield Row(f"score-partitions against the libraries, {name}", figures, theirs / ours, at_least=target)
+
+
+def against_libraries_at_scale():
+    """The baseline's time is linear in its resamples, so two short runs give that of 100."""
+    score("simulated-500")
+    for name, more in (("simulated-2000", 10), ("simulated-6000", 3)):
+        (one, _), (several, their_scores) = libraries(name, 1), libraries(name, 1 + more)
+        theirs, started = one + 99 * (several - one) / more, time.perf_counter()
+        scores = score(name)
+        ours = time.perf_counter() - started
+        require_same_scores(scores, their_scores, resampled=())
+        figures = f"{ours:.1f} s against {theirs:.0f} s, scaled from 1 and {1 + more} resamples"
+        yield Row(f"score-partitions against the libraries, {name}", figures, theirs / ours, at_least=25)
 
 
 def against_r():
@@ -155,6 +172,6 @@ def verdict():
 
 def memory():
     floor = trivial_action().peak_gib
-    for name in available("simulated-2000", "simulated-wide", "agp2014_even10k_genus", "mendota_rohwer2022_asv"):
+    for name in available("simulated-2000", "simulated-448x25000", "agp2014_even10k_genus", "mendota_rohwer2022_asv"):
         figures = f"a trivial action takes {floor:.2f} GiB"
         yield Row(f"Peak memory of the command, {name}", figures, identify(name).peak_gib, " GiB", at_most=1)
