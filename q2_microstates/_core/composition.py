@@ -33,9 +33,12 @@ class Composition:
 
     def shares(self, count: int) -> pd.DataFrame:
         """The means of `count` taxa, most abundant first, and of the rest. States take turns to choose them."""
-        turns = self.means.where(self.means > 0).rank(axis=1, ascending=False, method="first").min().dropna()
-        greatest = self.means.max()
-        chosen = turns.index[np.lexsort((-greatest[turns.index], turns))[:count]]
+        picks = [
+            (turn, -share, taxon)
+            for state in self.means.index
+            for turn, (taxon, share) in enumerate(self.leading(state, count).items())
+        ]
+        chosen = list(dict.fromkeys(taxon for *_, taxon in sorted(picks)))[:count]
         shown = self.means[self.means[chosen].mean().sort_values(ascending=False, kind="stable").index]
         rest = self.means.drop(columns=chosen).sum(axis=1).rename(OTHER)
         return pd.concat([shown, rest], axis=1) if rest.any() else shown
@@ -83,9 +86,8 @@ def state_sizes(states: pd.Series, subjects: pd.Series | None) -> pd.DataFrame:
 
 
 def _name(means: pd.Series) -> str:
-    is_unplaced = means.index.isin(UNPLACED)
-    named = means[~is_unplaced & (means > 0)].nlargest(2)
-    if means[is_unplaced].sum() >= DOMINATED or named.empty:
+    named = means[means > 0].nlargest(2 + len(UNPLACED)).drop(list(UNPLACED), errors="ignore")[:2]
+    if sum(means.get(taxon, 0) for taxon in UNPLACED) >= DOMINATED or named.empty:
         return "Mostly unassigned reads"
     if named.iloc[0] >= RICH:
         return f"{named.index[0]}-{'dominated' if named.iloc[0] >= DOMINATED else 'rich'}"

@@ -15,6 +15,7 @@ NO_NAME = re.compile(
 )
 RANK_PREFIX = re.compile(r"^([a-z]|sk|D_\d+)?__")
 BINOMIAL = re.compile(r"[A-Z][a-z]*\.?_[a-z]{4,}")  # Lactobacillus_iners, L._iners
+PLAIN_ID = re.compile(r"[A-Za-z]*_?\d[\da-f]*|[\da-f]{32}")  # OTU_12, or a hash
 UNPLACED = (UNASSIGNED, "unclassified Bacteria")  # reads that say nothing about the community
 USUAL_GENUS_LEVEL = 6
 
@@ -116,17 +117,17 @@ def readable_name(lineage: str) -> str:
 def distinct_names(lineages: Iterable[str]) -> dict[str, str]:
     """Lineage -> its readable name. Different taxa of one name, such as Clostridium, also get what they belong to."""
     paths = {lineage: _named_path(lineage) for lineage in set(lineages)}
-    counts = {depth: Counter(path[-depth:] for path in set(paths.values())) for depth in (1, 2)}
-
-    def name(path: tuple[str, ...]) -> str:
-        above = () if counts[1][path[-1:]] == 1 else path[-2:-1] if counts[2][path[-2:]] == 1 else path[:-1]
-        return f"{path[-1]} ({', '.join(above)})" if above else path[-1]
-
-    return {lineage: name(path) for lineage, path in paths.items()}
+    names = Counter(path[-1] for path in set(paths.values()))
+    homonyms = {path for path in paths.values() if names[path[-1]] > 1 and len(path) > 1}
+    pairs = Counter(path[-2:] for path in homonyms)
+    above = {path: path[-2] if pairs[path[-2:]] == 1 else ", ".join(path[:-1]) for path in homonyms}
+    return {lineage: f"{path[-1]} ({above[path]})" if path in above else path[-1] for lineage, path in paths.items()}
 
 
 def _named_path(lineage: str) -> tuple[str, ...]:
     """The names that a lineage has, ending in the readable one."""
+    if PLAIN_ID.fullmatch(lineage):  # a table may have 100,000 of them
+        return (lineage,)
     fields = ranks(lineage)
     names = [RANK_PREFIX.sub("", field) for field in fields]
     named = [depth for depth, name in enumerate(names) if not NO_NAME.fullmatch(name)]
@@ -138,5 +139,7 @@ def _named_path(lineage: str) -> tuple[str, ...]:
         name = re.sub(r"_(?=[a-z])", " ", name)  # not the _A of GTDB
         if depth - 1 in named and name[0].islower():
             name = f"{names[depth - 1]} {name}"
+        elif depth - 1 in named and " " not in name:  # early Greengenes: Bacteroidesplebeius
+            name = re.sub(f"^({re.escape(names[depth - 1])})(?=[a-z])", r"\1 ", name)
     is_complete = depth == len(fields) - 1 or fields[depth].startswith(("g__", "s__"))
     return (*(names[rank] for rank in above), name if is_complete else f"unclassified {name}")

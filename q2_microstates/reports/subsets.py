@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from .page import Page
 from .style import BLANK, INK, colour, fitted, shape
 
 PASSING, FAILING = "#1B4965", "#C5CDD4"
-LIMIT = THRESHOLD | {"color": "#D55E00", "linewidth": 1.2}  # shows on dark bars too
+LIMIT: dict[str, Any] = THRESHOLD | {"color": "#D55E00", "linewidth": 1.2}  # shows on dark bars too
 ACROSS = 3  # maps
 
 

@@ -5,12 +5,18 @@ from scipy import sparse
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import mannwhitneyu
 
+from q2_microstates._core import contrasts
 from q2_microstates._core.composition import compose
 from q2_microstates._core.confounders import batch_bound_states, find_caveats
 from q2_microstates._core.contrasts import cliffs_deltas, medoid
 from q2_microstates._core.description import describe
 from q2_microstates._core.lineages import distinct_names, genus_level, readable_name
 from tests.helpers import frame, profiles_of
+
+
+@pytest.fixture(params=[7, contrasts.BLOCK])
+def any_block(request, monkeypatch):
+    monkeypatch.setattr(contrasts, "BLOCK", request.param)
 
 
 def tied_shares(seed):
@@ -20,6 +26,7 @@ def tied_shares(seed):
     return counts / counts.sum(axis=1, keepdims=True)
 
 
+@pytest.mark.usefixtures("any_block")
 @pytest.mark.parametrize("seed", range(20))
 def test_the_medoid_is_that_of_the_full_matrix(seed):
     shares = tied_shares(seed)
@@ -28,6 +35,7 @@ def test_the_medoid_is_that_of_the_full_matrix(seed):
     assert [means[row], distance] == pytest.approx([means.min()] * 2, abs=1e-9)
 
 
+@pytest.mark.usefixtures("any_block")
 @pytest.mark.parametrize("seed", range(20))
 def test_cliffs_delta_is_mann_and_whitneys_u_rescaled(seed):
     shares = tied_shares(seed)
@@ -69,6 +77,10 @@ def test_a_small_states_leader_is_shown_and_the_rest_adds_up():
     shares = composition_of({"a": [50, 45, 0, 5], "b": [50, 45, 0, 5], "c": [25, 25, 30, 20]}, list("wxyz")).shares(2)
     assert list(shares) == ["w", "y", "other taxa"]
     np.testing.assert_allclose(shares.sum(axis=1), 1)
+
+
+def test_a_species_written_as_one_word_is_parted():
+    assert readable_name("g__Bacteroides; s__Bacteroidesplebeius") == "Bacteroides plebeius"
 
 
 def test_different_taxa_of_one_name_stay_apart():

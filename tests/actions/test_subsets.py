@@ -85,7 +85,7 @@ def test_no_states_and_no_taxonomy_are_lines_in_the_report(run, read, counts):
     assert list(states.keys()) == ["features-all"]
     assert report.headline == "No subset of the taxa gives robust states."
     for line in ("no taxonomy", "the same as all taxa", "No taxon holds under 1% of the table"):
-        assert line in report.text.replace("`", "")
+        assert line in report.text
 
 
 def plan(counts, taxonomy=None, level=None):
