@@ -54,7 +54,8 @@ def split(
             table.loc[own, "state-note"] = f"not examined: {reason}"
             continue
         who = None if subjects is None else subjects[own]
-        found = identify(_only(profiles, own), preparation, grid, rule, who, workers)[0].table
+        alone = replace(profiles.only(profiles.samples.get_indexer(own)), excluded={})
+        found = identify(alone, preparation, grid, rule, who, workers)[0].table
         verdict = found["state-verdict"].iloc[0]
         if verdict == "none":
             table.loc[own, "state-note"] = "not split: no robust finer states"
@@ -75,11 +76,6 @@ def _unsplit(states: pd.DataFrame, profiles: Profiles) -> pd.DataFrame:
     verdict = "none" if kept.isna().all() else None
     columns = {"state": kept, "state-verdict": verdict, "state-group": kept, "state-note": notes}
     return pd.DataFrame(columns, dtype=object).reindex(columns=list(STATE_COLUMNS)).assign(**{"state-parent": parents})
-
-
-def _only(profiles: Profiles, samples: pd.Index) -> Profiles:
-    rows = profiles.samples.get_indexer(samples)
-    return replace(profiles, values=profiles.values[rows], samples=samples, excluded={}, depths=profiles.depths[rows])
 
 
 def _separator(labels: Iterable[str]) -> str:

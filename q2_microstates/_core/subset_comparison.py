@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 
 from .agreement import adjusted_rand
-from .cohort import Cohort
 from .confounders import find_caveats
 from .ordination import principal_coordinates
-from .resampling import subsample
 from .rescoring import Rescorer
 from .results import SCORES, Caveats, States
 from .settings import Rule
@@ -52,6 +50,7 @@ class Comparison:
 
 def read_subset(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str]) -> Subset:
     scores, decision, profiles = rescorer.scores, states.decision, rescorer.cohort.profiles
+    rest = rescorer.cohort.rest
     assert profiles
     assert scores.preparation
     if decision is None:
@@ -62,9 +61,10 @@ def read_subset(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str])
         "level": str(scores.preparation.level or "features"),
         "subset": scores.preparation.taxa,
         "dominant_share": scores.preparation.dominant_share,
-        "taxa": len(np.unique(profiles.values.indices)),
+        "taxa": len(np.unique(np.concatenate([each.values.indices for each in (profiles, rest) if each]))),
         "share": profiles.totals.mean(),
         "samples": len(labels) - len(scores.excluded),
+        "fitted_samples": len(profiles.samples),
         "k": labels.nunique(),
         "verdict": states.table["state-verdict"].iloc[0],
         "found_by": states.finding.method if states.finding else "",
@@ -78,9 +78,8 @@ def read_subset(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str])
         values = scored.loc[(decision.algorithm, best.metric, best.k), list(SCORES)].to_dict()
     row |= {"scored_k": best.k if best else 0, "scored_metric": best.metric if best else ""} | values
 
-    drawn = subsample(profiles.samples, None, MAP_SAMPLES, scores.grid.random_seed)
-    shown = profiles.without(tuple(profiles.samples.delete(drawn)), "not on the map")
-    distances = Cohort.of_profiles(shown).matrix(metric, rescorer.workers)
+    shown = rescorer.cohort.at_most(MAP_SAMPLES, None, scores.grid.random_seed)
+    distances = shown.matrix(metric, rescorer.workers)
     ordination = principal_coordinates(distances.steps)
     points = pd.DataFrame(ordination.coordinates * distances.unit, shown.samples.rename("sample-id"), ["PCo1", "PCo2"])
     caveats = find_caveats(labels.reindex(profiles.samples), scores.subjects, profiles, taxonomy)

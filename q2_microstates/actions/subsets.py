@@ -24,6 +24,7 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
     min_k=Grid.min_k,
     max_k=Grid.max_k,
     resamples=Grid.resamples,
+    max_samples=Grid.max_samples,
     min_silhouette=Rule.min_silhouette,
     min_prediction_strength=Rule.min_prediction_strength,
     min_jaccard=Rule.min_jaccard,
@@ -37,7 +38,7 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
     from .._core.subsets import plan_subsets
     from .inputs import read_subjects, read_table, read_taxonomy
 
-    grid = Grid(tuple(metrics or Grid.metrics), Grid.algorithms, min_k, max_k, resamples, random_seed)
+    grid = Grid(tuple(metrics or Grid.metrics), Grid.algorithms, min_k, max_k, resamples, random_seed, max_samples)
     rule = Rule(min_silhouette, min_prediction_strength, min_jaccard, min_state_size, decide_by, None, accept_valleys)
     read = read_table(table.view(biom.Table))
     who = read_subjects(subjects, read.samples[read.values.sum(axis=1) > 0], ignore_missing_samples)
@@ -57,6 +58,7 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
             min_k=min_k,
             max_k=max_k,
             resamples=resamples,
+            max_samples=max_samples,
             ignore_missing_samples=ignore_missing_samples,
             random_seed=random_seed,
             n_jobs=n_jobs,
@@ -64,6 +66,11 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
         states[name], _ = ctx.get_action("microstates", "select_states")(
             scores[name], table, **asdict(rule), n_jobs=n_jobs
         )
+    # Only now wait: recycled results are no promises, and older QIIME 2 releases refuse a collection of both kinds.
+    states, scores = (
+        {name: each.result() if hasattr(each, "result") else each for name, each in started.items()}
+        for started in (states, scores)
+    )
     skipped = [f"{name}. {reason}" for name, reason in plan.skipped.items()]
     (report,) = ctx.get_action("microstates", "report_taxa_subsets")(
         states, scores, table, taxonomy=taxonomy, skipped=skipped or None, n_jobs=n_jobs

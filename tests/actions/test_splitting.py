@@ -74,6 +74,12 @@ def test_order_and_threads_change_nothing(finer, split, planted):
     pd.testing.assert_frame_equal(split(planted[0].iloc[::-1, ::-1], planted[1][::-1], n_jobs=2), finer)
 
 
+def test_a_subsample_still_gives_every_sample_its_part(split):
+    states = split(within=["gradient"], max_samples=100).state[80:280]
+    assert set(states) == {"gradient.1", "gradient.2"}
+    assert set(states[:50]).isdisjoint(states[-50:])
+
+
 def test_discrete_only_keeps_a_gradient_whole_and_within_chooses(split):
     states = split(discrete_only=True, within=["gradient"])
     assert outcome(states, "gradient") == ({"gradient"}, {""}, {"gradient"})

@@ -88,6 +88,12 @@ def test_no_states_and_no_taxonomy_are_lines_in_the_report(run, read, counts):
         assert line in report.text
 
 
+def test_a_subsample_still_gives_every_sample_a_state(run, read, table):
+    states, report = run("compare_taxa_subsets", table, max_samples=100, **QUICK)
+    assert states["features-dominant"].view(pd.DataFrame).state.count() == 120
+    assert "fitted on a subsample of at most 100 samples" in read(report).text
+
+
 def plan(counts, taxonomy=None, level=None):
     table = Table.of(counts.to_numpy(), counts.index, counts.columns)
     return plan_subsets(table, taxonomy, level, 0.01, None, Grid(), Rule())

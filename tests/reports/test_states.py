@@ -72,6 +72,12 @@ def test_each_state_has_a_name_and_its_composition(found, read, cohort):
         assert name in report.text
 
 
+def test_sizes_count_the_samples_outside_a_subsample_too(run, read, table):
+    report = read(run("identify_states", table, max_samples=100, resamples=5, max_k=3).report)
+    assert report.table("states").samples.astype(int).sum() == 120
+    assert report.headline.startswith("The 120 samples")
+
+
 def test_imported_labels_are_reported_as_such(run, read, found, table, cohort):
     labels = qiime2.Artifact.import_data("SampleData[StateAssignment]", cohort.metadata.planted.to_frame("state"))
     assert "3 imported states" in read(run("report_states", labels, found.scores, table).visualization).headline
