@@ -67,6 +67,12 @@ def test_missing_samples_stop_the_run_or_are_recorded(count, samples):
         ({"subject": lambda samples: samples.index}, {}, "No subject was sampled at two times"),
         ({"state": lambda samples: samples.index}, {}, "72 states.*at most 40"),
         ({"time": 1}, {}, "replicate_handling"),
+        ({"time": [0, 0, 1, 1, 2, 2] * 12}, {"replicate_handling": "drop"}, "No visit has a state"),
+        (
+            {"state": ["A"] * 6 + [np.nan] * 66, "group": [np.nan] * 6 + ["x"] * 66},
+            {"group_column": "group"},
+            "blank for every subject that has a state",
+        ),
         ({}, {"group_column": "time"}, "changes within 12 subjects.*associate-states"),
         ({}, {"group_column": "arm"}, "`group_column` is 'arm', but the metadata has no such column"),
         ({"group": "NA"}, {"group_column": "group"}, "Leave an unknown group blank"),

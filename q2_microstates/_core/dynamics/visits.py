@@ -65,11 +65,8 @@ def order_visits(samples: pd.DataFrame, tracking: Tracking) -> Visits:
         raise ValueError("No sample has both a subject and a time. Fill in those columns, or choose others.")
     table, set_aside = _one_per_visit(placed, tracking)
     groups = _subject_groups(samples).reindex(natural_order(table["subject"].unique()))
-    if states and len(groups) == len(table):
-        raise ValueError(
-            f"No subject was sampled at two times: there are {counted(len(groups), 'subject')}, with one visit each. "
-            "Check `subject_column` and `time_column`."
-        )
+    if states:
+        _require_sequences(table, groups, is_grouped=samples["group"].notna().any())
     subject = groups.index.get_indexer(table["subject"])
     order = np.lexsort((table["time"], subject))
     table, subject = table.iloc[order].drop(columns="group"), subject[order]
@@ -81,6 +78,22 @@ def order_visits(samples: pd.DataFrame, tracking: Tracking) -> Visits:
     return Visits(
         table, states, groups, left_out | set_aside, subject, state, gap, is_pair & is_late, is_pair & ~is_late
     )
+
+
+def _require_sequences(table: pd.DataFrame, groups: pd.Series, is_grouped: bool) -> None:
+    if len(groups) == len(table):
+        raise ValueError(
+            f"No subject was sampled at two times: the metadata gives {counted(len(groups), 'subject')} and as many "
+            "visits. Check `subject_column` and `time_column`."
+        )
+    followed = table["subject"][table["state"].notna()]
+    if followed.empty:
+        raise ValueError(
+            "No visit has a state: every sample with one lacks a subject or a time, or is a replicate that was set "
+            "aside. Fill in those columns, or change `replicate_handling`."
+        )
+    if is_grouped and followed.map(groups).isna().all():
+        raise ValueError("The `group_column` is blank for every subject that has a state. Choose another, or none.")
 
 
 def _one_per_visit(samples: pd.DataFrame, tracking: Tracking) -> tuple[pd.DataFrame, dict[str, str]]:

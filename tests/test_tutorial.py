@@ -1,0 +1,57 @@
+"""Runs the code of docs/tutorial.md, and checks what the page says of the results."""
+
+import json
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import qiime2
+
+TUTORIAL = (Path(__file__).parents[1] / "docs" / "tutorial.md").read_text(encoding="utf-8")
+# The `qiime` command's own entry point, started once for all commands.
+RUNNER = """import json, sys
+from q2cli.__main__ import qiime
+for arguments in json.loads(sys.argv[1]):
+    if code := qiime.main(arguments, "qiime", standalone_mode=False):
+        sys.exit(code)"""
+
+
+def blocks(language):
+    return "\n".join(re.findall(rf"```{language}\n(.*?)```", TUTORIAL, re.S))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorial")
+    commands = [shlex.split(line) for line in blocks("sh").replace("\\\n", "").splitlines() if line]
+    assert {command[0] for command in commands} == {"qiime"}
+    script = [sys.executable, "-c", blocks("python") + RUNNER, json.dumps([command[1:] for command in commands])]
+    done = subprocess.run(script, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+def table(path):
+    return qiime2.Artifact.load(str(path)).view(pd.DataFrame)
+
+
+def test_the_reports_say_what_the_page_quotes(folder, read):
+    reports = [read(qiime2.Visualization.load(str(path))).text for path in folder.rglob("*.qzv")]
+    quotes = re.findall("^> (.*)", TUTORIAL, re.M)
+    assert (len(reports), len(quotes)) == (4, 3)
+    assert [quote for quote in quotes if quote not in " ".join(reports)] == []
+
+
+def test_the_intervals_hold_the_simulated_probabilities(folder):
+    states = pd.crosstab(table(folder / "found" / "states.qza").state, table(folder / "planted.qza").state)
+    staying = table(folder / "transitions.qza").query("from_state == to_state").set_index("from_state")
+    truth = states.idxmax(axis=1).map({"A": 0.90, "B": 0.86, "C": 0.84})
+    assert truth.between(staying.ci_low, staying.ci_high).tolist() == [True] * 3
+
+
+def test_only_the_planted_associations_are_found(folder):
+    assert set(table(folder / "associations.qza").query("q_value <= 0.05").column) == {"ph", "planted"}
