@@ -19,7 +19,6 @@ from .tallies import Tallies
 
 MOST_SHAKES, FRUITLESS_SHAKES = 8, 2
 FINALISTS = 5
-CARRIED = 2  # modes, from a reduced table to the whole one
 STARTS_PER_LEADER = 8
 ALIKE = 0.9  # of the samples, in two modes that count as one leader
 PROJECTIONS = 12
@@ -53,7 +52,7 @@ class Search:
             stage = f"Fitting k = {k} of {max_k}"
             found = modes = scout._explore(stage, scout._leaders(found))
             if is_reduced:
-                guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in scout._leaders(found)[:CARRIED]]
+                guides = [posteriors(pooled, fit.alphas, fit.weights) for fit in scout._leaders(found)]
                 modes = self._carry(f"{stage}, whole table", guides, best)
             best = self._finish(stage, modes)
             yield best
