@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from ..confounders import find_caveats
 from ..memory import require_room
@@ -13,7 +12,7 @@ from ..profiles import Profiles
 from ..results import Model, States, state_name, states_table
 from ..settings import Preparation
 from ..wording import counted
-from ..workers import Workers
+from ..workers import Workers, one_blas_thread
 from .counts import counts_of, fillable_k, seen_features
 from .findings import COMPONENT_COLUMNS, FIT_COLUMNS, OVERALL, Fits, Options, best_k
 from .fitting import Mixture
@@ -21,27 +20,25 @@ from .judging import Evidence, judge_states
 from .search import Search
 
 
+@one_blas_thread
 def analyse(
     given: Profiles, taxonomy: Mapping[str, str], subjects: pd.Series | None, options: Options, workers: Workers
 ) -> tuple[States, Fits, Model]:
     profiles = seen_features(given)
     samples, (highest, why_skipped) = profiles.samples.rename("sample-id"), fillable_k(profiles, options)
     require_room(min(len(samples), options.max_samples), workers.threads)
-    with threadpool_limits(1):  # the workers are the threads, and results must not depend on their number
-        mixtures = [mixture.largest_first() for mixture in Search(counts_of(profiles), options, workers).fits(highest)]
-        table = _scores(mixtures, options, why_skipped)
-        k = options.k or best_k(table, "laplace")
-        chosen = mixtures[k - 1]
-        if not chosen.smallest:
-            raise ValueError(
-                f"`k` is {k}, but every start left a component without samples. The evidence is best for "
-                f"k = {best_k(table, 'laplace')}. Lower `k`, or leave it out."
-            )
-        evidence = (
-            judge_states(profiles, chosen.labels, subjects, options, workers)
-            if k > 1
-            else Evidence.of_no_states(samples)
+    mixtures = [mixture.largest_first() for mixture in Search(counts_of(profiles), options, workers).fits(highest)]
+    table = _scores(mixtures, options, why_skipped)
+    k = options.k or best_k(table, "laplace")
+    chosen = mixtures[k - 1]
+    if not chosen.smallest:
+        raise ValueError(
+            f"`k` is {k}, but every start left a component without samples. The evidence is best for "
+            f"k = {best_k(table, 'laplace')}. Lower `k`, or leave it out."
         )
+    evidence = (
+        judge_states(profiles, chosen.labels, subjects, options, workers) if k > 1 else Evidence.of_no_states(samples)
+    )
 
     names = [state_name(label) for label in range(k)] if k > 1 else [OVERALL]
     states = states_table(

@@ -47,7 +47,8 @@ def judge_states(
     distances = Cohort.of_profiles(tested).matrix("jsd", workers)
 
     landscape, ks = Landscape(distances.steps, numbers), np.arange(2, min(Grid.max_k, len(rows) // 2 - 1) + 1)
-    judged = judge_outside(landscape, labels[rows], search(landscape, ks, Rule.min_state_size, workers))
+    best = search(landscape, ks, Rule.min_state_size, workers)
+    judged = judge_outside(landscape, labels[rows], best, np.bincount(labels))
     del landscape  # which may hold a copy of the matrix
     ordination = principal_coordinates(distances.steps)
     measures = pd.DataFrame(ordination.coordinates * distances.unit, tested.samples, ["PCo1", "PCo2"], float)
