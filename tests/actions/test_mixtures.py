@@ -66,6 +66,12 @@ def test_the_model_gives_the_posteriors_again(mixed, cohort):
     assert posteriors(counts, model.means.mul(about.precision, axis=0), about.weight) == pytest.approx(stored.values)
 
 
+def test_classifying_gives_the_fitted_samples_their_own_states(run, mixed, table):
+    classified = states_of(run("classify_samples", table=table, model=mixed.model)).state
+    assert classified.notna().mean() >= 0.95
+    assert (classified == states_of(mixed).state)[classified.notna()].all()
+
+
 def test_a_gradient_is_cut_up_but_called_a_continuum(fit, plot):
     rng = np.random.default_rng(1)
     ends = rng.dirichlet(np.ones(15), 2)

@@ -1,6 +1,5 @@
 """The verdict on a mixture's states, from the valley test on Jensen-Shannon divergences."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +40,7 @@ def judge_states(
     stand_ins = np.delete(np.unique(labels, return_index=True)[1], labels[drawn])
     rows = np.concatenate([drawn, stand_ins])
     numbers = np.concatenate([subject_numbers(profiles.samples[drawn], subjects), np.full(len(stand_ins), -1)])
-    tested = replace(
-        profiles, values=profiles.values[rows], samples=profiles.samples[rows], depths=profiles.depths[rows]
-    )
+    tested = profiles.only(rows)
     distances = Cohort.of_profiles(tested).matrix("jsd", workers)
 
     landscape, ks = Landscape(distances.steps, numbers), np.arange(2, min(Grid.max_k, len(rows) // 2 - 1) + 1)
@@ -63,8 +60,9 @@ def _spread(profiles: Profiles, labels: np.ndarray, rows: np.ndarray, tested: np
     groups = np.empty(len(labels), int)
     for label in range(labels.max() + 1):
         is_own = labels[rows] == label
-        options = np.unique(tested[is_own])
-        means = np.array([profiles.values[rows[is_own & (tested == group)]].mean(axis=0) for group in options])
-        groups[labels == label] = options[distances_to(profiles.values[labels == label], means, "jsd").argmin(axis=1)]
+        own_groups = np.unique(tested[is_own])
+        means = np.array([profiles.values[rows[is_own & (tested == group)]].mean(axis=0) for group in own_groups])
+        nearest = distances_to(profiles.values[labels == label], means, "jsd").argmin(axis=1)
+        groups[labels == label] = own_groups[nearest]
     groups[rows] = tested
     return groups
