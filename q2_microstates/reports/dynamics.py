@@ -1,5 +1,6 @@
 """The report of plot-dynamics."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -59,6 +60,7 @@ def write_dynamics_report(
         movements=movements,
         events=events,
         left_out=left_out,
+        lookalikes={"subjects": _lookalikes(visits.groups.index), "groups": _lookalikes(dynamics.groups)},
         columns=columns,
         verdict=verdict,
         colours={state: colour(rank) for rank, state in enumerate(states)},
@@ -76,6 +78,13 @@ def write_dynamics_report(
 
 def write_stateless_report(folder: Path, samples: int, notes: list[str]) -> None:
     Page(folder).write("dynamics-none.html", samples=samples, notes=notes)
+
+
+def _lookalikes(labels: Iterable[str]) -> list[str]:
+    """Labels that may be one, typed in two ways. They may also be two, so they are neither merged nor refused."""
+    names = pd.Series(list(labels), dtype=object)
+    keys = names.str.normalize("NFKC").str.casefold().str.rstrip(".").sort_values(kind="stable")
+    return names[keys.index[keys.duplicated(keep=False)]].tolist()
 
 
 def _dates(days: pd.Series) -> pd.Series:

@@ -176,6 +176,11 @@ def test_time_from_the_first_visit_and_a_gap_that_leaves_no_step(plot, samples):
     assert "The shortest is 7 days" in report.text
 
 
+def test_a_subject_typed_in_two_ways_is_pointed_out(plot, samples):
+    samples.loc["s1", "subject"] = "P0."
+    assert "different subjects, but look alike: 'P0.', 'p0'." in plot(samples, max_gap=1).text
+
+
 def test_one_subject_in_one_state(plot, samples):
     report = plot(samples[:6].assign(state="only"), group_column="group")
     assert report.headline.startswith("No subject switched state, in 5 steps")
