@@ -125,5 +125,5 @@ def scale():
     )
     figures = f"{whole:.1f} s; reading {reading:.1f} s, ten samples {trivial:.1f} s"
     yield Row("100,000 samples, of reading and a trivial action", figures, whole / (reading + trivial), at_most=2)
-    yield Row("100,000 samples, of twice the reading and a trivial action", figures, whole / (2 * reading + trivial))
+    yield Row("the same, with only the reading doubled", figures, whole / (2 * reading + trivial))
     yield Row("100,000 samples, of 50,000", f"{whole:.1f} s and {half:.1f} s", whole / half, at_most=2.2)

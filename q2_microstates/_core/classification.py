@@ -133,8 +133,8 @@ def _assign(samples: Samples, matching: Matching, model: Model, limits: np.ndarr
         "state": np.where(is_declined, None, states[given]),
         "state-note": notes,
         "state-nearest": np.where(is_compared, states[given], None),
-        "state-distance": distance,
-        "state-margin": margin,
+        "state-distance": distance.round(9),
+        "state-margin": margin.round(9),
         "state-matched-share": matched,
         "state-largest-unmatched": np.where(unknown > 0, np.array(samples.names, object)[largest], None),
     }

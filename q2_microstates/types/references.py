@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from .files import write_table
 
 MicrostateSynonyms = SemanticType("MicrostateSynonyms")
 SYNONYM_COLUMNS = ["feature", "model-feature"]
+SHARE = re.compile(r"[01]|0[.,]\d+|\d([.,]\d+)?[eE]-\d+")
 TOTALS = ("total", "totals", "sum", "grand total")
 
 
@@ -71,6 +73,8 @@ def read_centroids(path: Path) -> pd.DataFrame:
     rows, delimiter = _read_sheet(path)
     _, *features = rows.pop(min(rows))
     states = [row[0] for row in rows.values()]
+    if all(SHARE.fullmatch(state) for state in states) and not all(map(str.isdigit, states)):
+        raise ValidationError(f"The first column must name the states, but holds shares: {some(states, 3)}. Add one.")
     for kind, names in (("column", features), ("row", states)):
         if twice := [name for name, count in Counter(names).items() if count > 1 and name]:
             raise ValidationError(f"More than one {kind} is named {some(twice)}. Rename or remove one.")

@@ -59,6 +59,7 @@ def test_lineages_do_not_part_cells(tmp_path):
         (CENTROIDS + "Total,0.85,0.45,0.7\n", "a sum of the others"),
         ("taxon,A,B\nx,0.9,0.5\ny,0.1,0.5\n", "Transpose"),
         (CENTROIDS.replace("a 1", "é"), "Spell it in ASCII"),
+        ("a,b,c\n0.5,0.5,0\n0,0.1,0.9\n", "must name the states"),
         ("state,a,b\n", "at least one row"),
     ],
 )
