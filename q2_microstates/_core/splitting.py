@@ -100,6 +100,9 @@ def _parts(found: pd.DataFrame, parent: str, mark: str, subjects: pd.Series | No
             "state-group": groups.map(lambda group: parent + mark + group, "ignore")
             if verdict == "discrete"
             else parent,
-            "state-note": [note + "; mostly one subject" * (state in owned) for state in found.state],
+            "state-note": [
+                note + "; mostly one subject" * (state in owned) + ("" if pd.isna(own) else f"; {own}")
+                for state, own in zip(found.state, found["state-note"], strict=True)
+            ],
         }
     )

@@ -75,7 +75,8 @@ def test_order_and_threads_change_nothing(finer, split, planted):
 
 
 def test_a_subsample_still_gives_every_sample_its_part(split):
-    states = split(within=["gradient"], max_samples=100).state[80:280]
+    states, notes = split(within=["gradient"], max_samples=100)[["state", "state-note"]][80:280].T.to_numpy()
+    assert sum("outside the subsample" in note for note in notes) == 100
     assert set(states) == {"gradient.1", "gradient.2"}
     assert set(states[:50]).isdisjoint(states[-50:])
 
