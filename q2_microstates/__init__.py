@@ -1,3 +1,22 @@
-"""Find microbiome community states with QIIME 2."""
+"""Find microbiome community states with QIIME 2, or without it through `find_states`."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .notebook.finding import find_states
 
 __version__ = "0.1.0"
+__all__ = ["find_states"]
+
+
+def __getattr__(name: str) -> object:
+    """Every `qiime` command imports this package, so the kernels wait until `find_states` is asked for."""
+    if name != "find_states":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from .notebook.finding import find_states
+
+    return find_states
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

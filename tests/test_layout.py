@@ -15,6 +15,7 @@ MAY_IMPORT = {
     "types": {"_core"},
     "reports": {"_core"},
     "actions": {"_core", "reports"},
+    "notebook": {"_core", "reports", "actions"},  # of the actions only the progress bar, which needs no framework
     "registration": {"_core", "types", "actions"},
 }
 
@@ -38,6 +39,11 @@ def test_imports_run_one_way(layer):
 
 def test_the_core_knows_no_framework():
     assert not {name[0] for name in imports("_core")} & {"qiime2", "rachis", "q2_types", "biom", "matplotlib"}
+
+
+def test_importing_the_package_imports_no_library():
+    script = "import sys, q2_microstates; print({'numpy', 'pandas'} & set(sys.modules), dir(q2_microstates)[-1])"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set() find_states\n"
 
 
 def test_loading_the_plugin_imports_no_compiler_and_writes_no_file():

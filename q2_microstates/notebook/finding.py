@@ -1,0 +1,182 @@
+"""The entry point, and its result."""
+
+import re
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pandas as pd
+
+from .._core.alignment import align, check_subjects
+from .._core.cohort import Cohort
+from .._core.identification import identify
+from .._core.profiles import Profiles, prepare
+from .._core.rescoring import Rescorer
+from .._core.results import STATE_COLUMNS, Scores, States
+from .._core.settings import Grid, Preparation, Rule
+from .._core.wording import as_labels, counted
+from ..actions.progress import working
+from .frames import read_frame, read_lineages, read_subjects, text_ids, warn_if_transposed
+from .options import checked
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Found:
+    """What `find_states` found: its `states`, `scores` and `verdict`. `write_report` shows the evidence."""
+
+    states: pd.DataFrame  # a row per sample, on the table's own index
+    scores: pd.DataFrame  # a row per algorithm, metric and k
+    verdict: str
+    _states: States
+    _scores: Scores
+    _profiles: Profiles
+    _lineages: dict[str, str] | None
+    _n_jobs: int
+
+    def __repr__(self) -> str:
+        table = self._states.table
+        found = counted(table["state"].nunique(), "state")
+        size = f"{counted(len(table), 'sample')} of {counted(len(self._profiles.features), 'feature')}"
+        return f"<{found} in {size}, verdict {self.verdict!r}: see .states, .scores and .write_report(folder)>"
+
+    def write_report(self, folder: str | PathLike[str], *, overwrite: bool = False) -> Path:
+        """Write the report of identify-states into `folder`, and return the path of its page.
+
+        The folder must be new or empty. With `overwrite`, an earlier report in it is replaced, and other files stay.
+        """
+        from .._core.summary import summarise
+        from ..reports.states import write_states_report
+
+        folder = Path(folder).expanduser()
+        if folder.is_file():
+            raise FileExistsError(f"{folder} is a file, but a report is a folder of files. Give a folder.")
+        if not overwrite and any(folder.glob("[!.]*")):
+            raise FileExistsError(f"{folder} is not empty. Give another folder, or set `overwrite=True`.")
+        with working(self._n_jobs) as workers:
+            rescorer = Rescorer(Cohort.of_profiles(self._profiles), self._scores, workers)
+            summary = summarise(self._states, rescorer, self._lineages)
+        rescorer.distances.cache_clear()
+        with TemporaryDirectory() as draft:  # a failure leaves the earlier report whole
+            write_states_report(Path(draft), summary, None)
+            folder.mkdir(parents=True, exist_ok=True)
+            _remove_downloads(folder / "index.html")
+            for file in Path(draft).iterdir():
+                shutil.copyfile(file, folder / file.name)
+        return folder / "index.html"
+
+
+def _remove_downloads(page: Path) -> None:
+    """Those of an earlier report, which may have had figures that the new one lacks."""
+    if page.exists() and b"q2-microstates" in (html := page.read_bytes()):
+        for name in re.findall(rb'<a href="([\w-]+\.(?:svg|tsv))" download>', html):
+            page.with_name(name.decode()).unlink(missing_ok=True)
+
+
+def find_states(
+    table: pd.DataFrame,
+    taxonomy: pd.Series | pd.DataFrame | Mapping[Any, str] | None = None,
+    *,
+    subjects: pd.Series | Mapping[Any, Any] | None = None,
+    level: int | None = Preparation.level,
+    taxa: str = Preparation.taxa,
+    dominant_share: float = Preparation.dominant_share,
+    metrics: Sequence[str] | None = None,
+    algorithms: Sequence[str] | None = None,
+    min_k: int = Grid.min_k,
+    max_k: int = Grid.max_k,
+    resamples: int = Grid.resamples,
+    max_samples: int = Grid.max_samples,
+    min_silhouette: float = Rule.min_silhouette,
+    min_prediction_strength: float = Rule.min_prediction_strength,
+    min_jaccard: float = Rule.min_jaccard,
+    min_state_size: int = Rule.min_state_size,
+    decide_by: str | None = Rule.decide_by,
+    k: int | None = Rule.k,
+    accept_valleys: bool = Rule.accept_valleys,
+    ignore_missing_samples: bool = False,
+    random_seed: int = Grid.random_seed,
+    n_jobs: int | str = 1,
+) -> Found:
+    """Find robust community states in a feature table, as `qiime microstates identify-states` does.
+
+    Parameters
+    ----------
+    table
+        Counts, percentages or fractions, with a row for each sample and a column for each feature. It may be sparse.
+    taxonomy
+        Each feature's lineage by its id, or a DataFrame with a `Taxon` column. It names taxa in the report.
+    subjects
+        Each sample's subject by its id. Give it whenever subjects were sampled repeatedly.
+    level
+        Sum features to this taxonomic level first (6 is usually genus).
+    taxa, dominant_share
+        Compare on 'all' taxa, the 'dominant' ones with at least this share of the table, or the 'non-dominant' rest.
+    metrics, algorithms
+        Any of 'jsd', 'rjsd', 'braycurtis', 'horn' and 'kulczynski', and of 'pam' and 'hclust'. All by default.
+    min_k, max_k
+        The fewest and the most states to try.
+    resamples
+        How many random splits give each prediction strength, and how many bootstraps each Jaccard stability.
+    max_samples
+        In a larger table, states are fitted on a subsample of this size, and the other samples join the nearest.
+    min_silhouette, min_prediction_strength, min_jaccard, min_state_size
+        States must reach the silhouette and the size, and either the prediction strength or the Jaccard stability.
+    decide_by
+        The algorithm whose scores decide: 'pam', unless only 'hclust' was scored.
+    k
+        Impose this number of states, whether or not they pass.
+    accept_valleys
+        Where no partition reaches the thresholds, return the groups that density valleys part, if there are any.
+    ignore_missing_samples
+        Treat samples that `subjects` lacks as blank, instead of stopping.
+    random_seed
+        The same seed gives the same result.
+    n_jobs
+        How many threads to use, or 'auto' for every core. The result is the same for any number.
+
+    Returns
+    -------
+    An object with `states` and `scores` as DataFrames, `write_report(folder)`, and the `verdict`: 'discrete',
+    'continuum', 'undetermined', or 'none' where there are no robust states and every `state` is blank.
+    """
+    options = checked(locals())
+    preparation, grid, rule = _settings(options)
+    read = read_frame(table)
+    lineages, who = read_lineages(taxonomy, read), read_subjects(subjects, read)
+    warn_if_transposed(read)
+    profiles = prepare(read, read.taxa(lineages, preparation.level), preparation)
+    if who is not None:
+        who = check_subjects(align(who, profiles.samples, "`subjects`", ignore_missing_samples), "`subjects`")
+    with working(options["n_jobs"]) as workers:
+        states, _, rescorer = identify(profiles, preparation, grid, rule, who, workers)
+    rescorer.distances.cache_clear()  # a notebook lives on, and these matrices may take gigabytes
+
+    shown, scores = _on_index(states.table, table.index), rescorer.scores
+    verdict = shown["state-verdict"].iloc[0]
+    return Found(shown, scores.table.copy(), verdict, states, scores, profiles, lineages, options["n_jobs"])
+
+
+def _settings(options: dict[str, Any]) -> tuple[Preparation, Grid, Rule]:
+    k, min_k, max_k = options["k"], options["min_k"], options["max_k"]
+    options = options | {"min_k": min(min_k, k or min_k), "max_k": max(max_k, k or max_k)}
+    options |= {name: options[name] or getattr(Grid, name) for name in ("metrics", "algorithms")}
+
+    def filled(settings: type) -> Any:
+        return settings(**{field.name: options[field.name] for field in fields(settings)})
+
+    grid, rule = filled(Grid), filled(Rule)
+    rule.deciding(grid.algorithms)  # refuses before the slow step
+    return filled(Preparation), grid, rule
+
+
+def _on_index(states: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
+    """With the table's own ids and order, so that the two can be joined."""
+    columns = {
+        name: as_labels(states[name]) if kind == "categorical" else states[name].astype(float)
+        for name, kind in STATE_COLUMNS.items()
+    }
+    return pd.DataFrame(columns).loc[text_ids(index, "table's rows")].set_axis(index.copy())

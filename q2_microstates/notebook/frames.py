@@ -1,0 +1,134 @@
+"""From pandas objects to the core's views. Ids are compared and sorted as text, as in QIIME 2."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.profiles import Table
+from .._core.wording import as_labels, some
+
+ID_HEADER = re.compile(r"Unnamed: 0|index|#?(sample|feature|otu)?[-_. ]?id|sample[-_. ]?name|sample", re.IGNORECASE)
+FEATURE_ID = re.compile(r".*\b[dkpcofgs]__.*|[0-9a-f]{32}|[ACGTN]{50,}|(ASV|z?OTU)[-_. ]?\d+", re.IGNORECASE)
+TURN = "`find_states` wants a row for each sample: give `table.T`."
+
+
+def read_frame(table: pd.DataFrame) -> Table:
+    if not isinstance(table, pd.DataFrame):
+        raise TypeError(
+            f"The table is a {type(table).__name__}, but must be a pandas DataFrame with a row for each sample. "
+            "Use `pd.DataFrame(array)`, `artifact.view(pd.DataFrame)` or `biom_table.to_dataframe().T`."
+        )
+    samples, features = text_ids(table.index, "table's rows"), text_ids(table.columns, "table's columns")
+    for ids, kind, remedy in (
+        (samples, "sample", "Rename them, or sum them with `table.groupby(level=0).sum()`."),
+        (features, "feature", "Rename them, or sum them with `table.T.groupby(level=0).sum().T`."),
+    ):
+        if not ids.is_unique:
+            raise ValueError(f"The table repeats the {kind} ids {some(ids[ids.duplicated()].unique())}. {remedy}")
+    if headers := [name for name in features if ID_HEADER.fullmatch(name)]:
+        raise ValueError(
+            f"The column {headers[0]!r} is named like ids, not like a feature. Make it the index with "
+            f"`table.set_index({headers[0]!r})`, or drop or rename it."
+        )
+    return Table.of(_values(table), samples, features)
+
+
+def text_ids(ids: pd.Index, owner: str) -> pd.Index:
+    if ids.nlevels > 1:
+        raise ValueError(f"The {owner} have {ids.nlevels} levels of ids. Keep one with `droplevel`, or join them.")
+    if (labels := as_labels(pd.Series(ids))).isna().any():
+        raise ValueError(
+            f"The {owner} have a blank id, at position {labels.isna().argmax()}. Name or drop it. "
+            "pandas reads an id such as NA as blank, unless given `keep_default_na=False`."
+        )
+    return pd.Index(labels.tolist(), dtype=object)
+
+
+def _values(table: pd.DataFrame) -> Any:
+    kinds = set(table.dtypes)
+    if any(kind == np.dtype(object) for kind in kinds):  # as after transposing a table that had a column of text
+        table = table.infer_objects()
+        kinds = set(table.dtypes)
+    if len(table) and (wrong := {kind for kind in kinds if kind.kind not in "iuf"}):
+        raise ValueError(
+            f"These columns hold something other than abundances: "
+            f"{some(name for name, kind in table.dtypes.items() if kind in wrong)}. Make sample ids the index, drop "
+            "metadata with `table.drop(columns=...)`, and convert numbers in text with `table.astype(float)`."
+        )
+    if fills := [kind.fill_value for kind in kinds if isinstance(kind, pd.SparseDtype) and not _is_zero(kind)]:
+        raise ValueError(
+            f"The sparse table leaves out cells as {fills[0]}, not as 0. If they are zeros, give `table.fillna(0)`."
+        )
+    if len(table) and kinds and all(isinstance(kind, pd.SparseDtype) for kind in kinds):
+        return table.sparse.to_coo()
+    return sparse.csr_array(table.to_numpy(float, na_value=np.nan))
+
+
+def _is_zero(kind: pd.SparseDtype) -> bool:
+    return not pd.isna(kind.fill_value) and kind.fill_value == 0
+
+
+def read_lineages(taxonomy: Any, table: Table) -> dict[str, str] | None:
+    if taxonomy is None:
+        return None
+    if isinstance(taxonomy, pd.DataFrame) and "Taxon" in taxonomy:
+        taxonomy = taxonomy["Taxon"]
+    lineages = _by_id(taxonomy, "taxonomy", "feature", table.features, table.samples)
+    if wrong := [lineage for lineage in lineages.dropna() if not isinstance(lineage, str)]:
+        raise ValueError(f"`taxonomy` has {wrong[0]!r}, but a lineage is text, such as 'k__Bacteria; p__Firmicutes'.")
+    return {feature: lineage if isinstance(lineage, str) else "" for feature, lineage in lineages.items()}
+
+
+def read_subjects(subjects: Any, table: Table) -> pd.Series | None:
+    if subjects is None:
+        return None
+    values = _by_id(subjects, "subjects", "sample", table.samples, table.features)
+    if isinstance(values.name, str) and values.name in table.features:
+        raise ValueError(
+            f"The subjects' column {values.name!r} is still in the table, where it would count as a feature. "
+            "Drop it, and any other metadata, with `table.drop(columns=...)`."
+        )
+    return values
+
+
+def _by_id(given: Any, name: str, kind: str, ids: pd.Index, other_ids: pd.Index) -> pd.Series:
+    """One value for each id, stripped of spaces as QIIME 2 would."""
+    if not isinstance(given, pd.Series | Mapping):
+        raise TypeError(
+            f"`{name}` is a {type(given).__name__}, but must be a Series or a dict by {kind} id, such as one column "
+            f"of a DataFrame with the {kind} ids as its index."
+        )
+    values = given if isinstance(given, pd.Series) else pd.Series(dict(given), dtype=object)
+    values = values.astype(object).map(lambda value: (value.strip() or None) if isinstance(value, str) else value)
+    values = values.set_axis(text_ids(values.index, f"rows of `{name}`"))
+    if values.index.isin(other_ids).any() and not values.index.isin(ids).any():
+        raise ValueError(f"The ids of `{name}` match the table's other axis, so it seems transposed. {TURN}")
+    values = values[~pd.DataFrame({"id": values.index, "value": values.astype(str).array}).duplicated().to_numpy()]
+    if not values.index.is_unique:
+        raise ValueError(
+            f"`{name}` has two values for {some(values.index[values.index.duplicated()].unique())}. Keep one of each."
+        )
+    return values
+
+
+def warn_if_transposed(table: Table) -> None:
+    """Only a warning, since samples may have any names and any totals."""
+
+    def are_equal(totals: np.ndarray) -> bool:
+        return len(totals) > 2 and np.ptp(totals) < 1e-3 * totals.max()
+
+    def are_features(ids: pd.Index) -> bool:
+        return sum(bool(FEATURE_ID.fullmatch(id_)) for id_ in ids) > len(ids) / 2
+
+    if are_equal(table.values.sum(axis=0)) and not are_equal(table.values.sum(axis=1)):
+        sign = "its columns have equal totals, and its rows do not"
+    elif are_features(table.samples) and not are_features(table.features):
+        sign = f"its rows are named like features, such as {some(table.samples, 1)}"
+    else:
+        return
+    warnings.warn(f"The table seems transposed: {sign}. {TURN}", stacklevel=3)
