@@ -1,0 +1,28 @@
+import re
+
+from ci.reference import PAGE, options_of, reference, type_of
+from q2_microstates.registration.vocabulary import PARAMETERS
+
+
+def test_the_reference_is_current(plugin):
+    assert PAGE.read_text(encoding="utf-8") == reference(plugin), "Run `python ci/reference.py`."
+
+
+def test_every_option_is_named_under_its_action_and_explained(plugin):
+    sections = dict(re.findall(r"^## ([^\n]+)\n(.*?)(?=^## |\Z)", reference(plugin), re.MULTILINE | re.DOTALL))
+    for name, action in plugin.actions.items():
+        own, signature = sections[name.replace("_", "-")], action.signature
+        assert len(options_of(action)) == len(signature.signature_order) + len(signature.outputs)
+        for option, (_, _, meaning) in options_of(action).items():
+            assert f"`{option}`" in own
+            assert meaning in (own + sections["Shared options"]).replace("\\", "")
+
+
+def test_types_are_spelled_out():
+    expected = {
+        "dominant_share": "number > 0, < 1",
+        "resamples": "integer ≥ 2, ≤ 10,000",
+        "dimensions": "integer ≥ 2 or `intrinsic`",
+        "algorithms": "list of `pam`, `hclust`",
+    }
+    assert {name: type_of(PARAMETERS[name][0].to_ast()) for name in expected} == expected
