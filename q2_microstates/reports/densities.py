@@ -26,11 +26,11 @@ def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, s
 
 
 def _draw(borders: Sequence[Border], colours: Mapping[str, str], units: str) -> Figure:
-    columns = 2 if len(borders) in (1, 2, 4) else 3
+    columns = {1: 1, 2: 2, 4: 2}.get(len(borders), 3)
     rows = -(-len(borders) // columns)
-    figure = Figure((9.6, 2.3 * rows))
-    margins = {"left": 0.06, "right": 0.99, "top": 1 - 0.2 / rows, "bottom": 0.13 / rows}
-    grid = figure.add_gridspec(rows, columns, wspace=0.22, hspace=0.5, **margins)
+    figure = Figure((9.6, 2.5 * rows))
+    margins = {"left": 0.07, "right": 0.99, "top": 1 - 0.2 / rows, "bottom": 0.13 / rows}
+    grid = figure.add_gridspec(rows, columns, wspace=0.22, hspace=0.55, **margins)
     for place, border in enumerate(borders):
         axes = figure.add_subplot(grid[place])
         _panel(axes, border, colours, units)
@@ -46,6 +46,7 @@ def _panel(axes: Axes, border: Border, colours: Mapping[str, str], units: str) -
         axes.stairs(top, border.edges, fill=True, color=colours[state])
     axes.set_xticks([0, 1], border.names)
     axes.set_xlim(border.edges[0], border.edges[-1])
-    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
-    title = TITLES[border.outcome] + " (close-up)" * border.is_close_up
-    axes.set_title(f"{title}\n{units}: {border.in_valley:.0f} in the band, {border.at_centre:.0f} at a centre", size=9)
+    axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_title(TITLES[border.outcome] + " (close-up)" * border.is_close_up, loc="left", pad=17, weight="bold")
+    counts = f"{units.capitalize()}: {border.in_valley:,.0f} in the band, {border.at_centre:,.0f} at a centre"
+    axes.annotate(counts, (0, 1), (0, 5), "axes fraction", "offset points", size=8)

@@ -5,15 +5,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from .._core.manifold.views import MapView, view_map
 from .maps import add_map, dot_style
 from .page import Page
-from .style import BLANK, INK, colour, fitted
+from .style import BLANK, INK, fitted
 
 COLOURING_TAXA = 3
+# Regions are not states, and do not get their colours.
+REGION_COLOURS = ("#EE8866", "#44BB99", "#AA88DD", "#BBCC33", "#77AADD", "#FFAABB")
 
 
 def write_embedding_report(
@@ -36,14 +39,21 @@ def add_map_figures(page: Page, name: str, view: MapView, colouring: pd.DataFram
         page.add_figure(f"{name}-regions", lambda: _regions(table), table)
 
 
+def tick_in_percent(axis: Axis, most_steps: int) -> None:
+    axis.set_major_locator(MaxNLocator(most_steps, steps=[1, 2, 2.5, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter(lambda share, _: f"{100 * share:.3g}%")
+
+
 def _by_taxa(coordinates: pd.DataFrame, shares: pd.DataFrame) -> Figure:
     figure = Figure((9.6, 3.5), layout="constrained")
     for axes, (taxon, own) in zip(figure.subplots(1, shares.shape[1], squeeze=False)[0], shares.items(), strict=True):
         order = np.argsort(own.to_numpy(), kind="stable")  # the richest on top
         x, y = coordinates.to_numpy()[order].T
-        dots = axes.scatter(x, y, c=own.iloc[order], cmap="viridis", vmin=0, **dot_style(len(own), 0.5))
+        dots = axes.scatter(
+            x, y, c=own.iloc[order], cmap="viridis", vmin=0, vmax=own.max() or 1, **dot_style(len(own), 0.5)
+        )
         axes.set(title=fitted(str(taxon), 34), xticks=[], yticks=[])
-        figure.colorbar(dots, location="bottom", format=PercentFormatter(1), shrink=0.8, aspect=30)
+        tick_in_percent(figure.colorbar(dots, location="bottom", shrink=0.8, aspect=30).ax.xaxis, 5)
     return figure
 
 
@@ -56,7 +66,9 @@ def _density(view: MapView) -> Figure:
     x, y = view.coordinates[view.regions.isna()].to_numpy().T
     right.scatter(x, y, color=BLANK, **style)
     for rank, (region, own) in enumerate(view.coordinates.groupby(view.regions)):
-        right.scatter(own.iloc[:, 0], own.iloc[:, 1], color=colour(rank), label=f"{region} ({len(own):,})", **style)
+        right.scatter(
+            own.iloc[:, 0], own.iloc[:, 1], color=REGION_COLOURS[rank], label=f"{region} ({len(own):,})", **style
+        )
     for axes in (left, right):
         axes.set(xlabel=view.coordinates.columns[0], xticks=[], yticks=[])
     left.set_ylabel(view.coordinates.columns[1])
@@ -70,12 +82,11 @@ def _regions(table: pd.DataFrame) -> Figure:
     panels = figure.subplots(1, len(regions), sharex=True, sharey=True, squeeze=False)[0]
     for rank, (axes, (region, own)) in enumerate(zip(panels, regions, strict=True)):
         rows = own.taxon.map(taxa.index)
-        axes.hlines(rows, own["5%"], own["95%"], colour(rank), linewidth=1)
-        axes.hlines(rows, own["25%"], own["75%"], colour(rank), linewidth=7)
+        axes.hlines(rows, own["5%"], own["95%"], REGION_COLOURS[rank], linewidth=1)
+        axes.hlines(rows, own["25%"], own["75%"], REGION_COLOURS[rank], linewidth=7)
         axes.plot(own["50%"], rows, "|", color=INK, markersize=9)
         axes.set_title(region)
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
-        axes.locator_params("x", nbins=12 // max(len(regions), 2))
+        tick_in_percent(axes.xaxis, 14 // max(len(regions), 2))
     panels[0].set_yticks(range(len(taxa)), [fitted(taxon, 36, 1) for taxon in taxa])
     panels[0].invert_yaxis()
     figure.supxlabel("Relative abundance", fontsize=9)

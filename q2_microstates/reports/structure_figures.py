@@ -3,12 +3,14 @@
 from typing import Any
 
 import pandas as pd
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from .._core.manifold.findings import ALL, GRADES, LEARNERS, THRESHOLDS, Structure
 from .._core.wording import LABELS
 from .curves import THRESHOLD
+from .embedding import tick_in_percent
 from .maps import dot_style
 from .page import Page
 from .style import INK, colour, fitted, shape
@@ -31,6 +33,7 @@ def add_components(page: Page, structure: Structure) -> None:
         names = [fitted(name, 34, 1) for name in structure.loadings]
         right.barh(range(len(names)), loadings, color=colour(0), tick_label=names)
         right.set_xlabel("Loading")
+        right.locator_params("x", nbins=5)
         right.invert_yaxis()
         return figure
 
@@ -53,6 +56,7 @@ def add_quality(page: Page, quality: pd.DataFrame) -> None:
             name = LABELS[row.learner].removeprefix("the ")
             axes.plot(row.kept_q_local, row.kept_q_global, linestyle="none", label=name, **style)
         axes.set(xlabel="Local structure kept, Q_loc", ylabel="Global structure kept, Q_glob")
+        axes.locator_params(nbins=6)
         figure.legend(loc="outside right upper")
         return figure
 
@@ -69,12 +73,14 @@ def add_scores(page: Page, partitions: pd.DataFrame) -> None:
         left.fill_between([limits.dbcv, 1], limits.prediction_strength, 1.03, color=PASSING_AREA)
         right.fill_between([limits.silhouette, 1], 0, limits.davies_bouldin, color=PASSING_AREA)
         pairs = ((left, "dbcv", "vote_strength", "density"), (right, "silhouette", "davies_bouldin", "compactness"))
+        entropies = Normalize(0, max(2.2, shown.entropy.max()))  # nine equal clusters have 2.2
         for axes, x, y, support in pairs:
-            dots = axes.scatter(shown[x], shown[y], 14, shown.entropy, cmap="viridis", vmin=0, vmax=2.2, linewidths=0)
+            dots = axes.scatter(shown[x], shown[y], 14, shown.entropy, cmap="viridis", norm=entropies, linewidths=0)
             passing = shown[(shown.grade != "none") & shown.support.str.contains(support)]
             rings = axes.scatter(passing[x], passing[y], 40, "none", edgecolors=INK, linewidths=0.5)
             crosses = axes.scatter(by_rule[x], by_rule[y], 24, "#D55E00", marker="x", linewidths=1)
             axes.set_title(f"{support.capitalize()} support")
+            axes.locator_params("x", nbins=5, steps=[1, 5, 10])
         left.set(xlabel="DBCV", ylabel="Prediction strength, the paper’s variant", xlim=(-1.02, 1), ylim=(0, 1.03))
         right.set(
             xlabel="Silhouette", ylabel="Davies–Bouldin index", xlim=(-0.5, 1), ylim=(0, limits.worst_davies_bouldin)
@@ -99,6 +105,8 @@ def add_genera(page: Page, genera: pd.DataFrame) -> None:
         axes: Any = figure.add_axes((0, 0.04, 0.95, 0.96), projection="3d")
         axes.scatter(*genera.to_numpy().T, color=colour(0), **dot_style(len(genera), 0.7))
         axes.set(**dict(zip(("xlabel", "ylabel", "zlabel"), genera, strict=True)))
+        for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+            tick_in_percent(axis, 5)
         axes.view_init(20, 35)
         return figure
 
