@@ -1,6 +1,7 @@
 """Runs the code of docs/tutorial.md, and checks what the page says of the results."""
 
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -30,7 +31,9 @@ def folder(tmp_path_factory):
     commands = [shlex.split(line) for line in blocks("sh").replace("\\\n", "").splitlines() if line]
     assert {command[0] for command in commands} == {"qiime"}
     script = [sys.executable, "-c", blocks("python") + RUNNER, json.dumps([command[1:] for command in commands])]
-    done = subprocess.run(script, cwd=folder, capture_output=True, text=True)
+    # QIIME 2's default cache is shared by all of a user's runs, and a pipeline would resume from it.
+    environment = os.environ | {"TMPDIR": str(tmp_path_factory.mktemp("cache"))}
+    done = subprocess.run(script, cwd=folder, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return folder
 
