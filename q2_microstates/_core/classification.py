@@ -10,6 +10,7 @@ from scipy import sparse
 from .assignment import state_distances
 from .lineages import ranks, readable_name
 from .matching import Doubt, Matching, match
+from .mixtures.counts import require_counts
 from .mixtures.likelihood import posteriors
 from .profiles import Table, prepare
 from .results import MATCH_COLUMNS, Classifying, Model, States, states_table
@@ -78,13 +79,8 @@ def _refuse_unusable(model: Model, table: Table) -> None:
             f"This model has no profiles to compare samples with: {model.unusable_because}. "
             "Make one with build-model, from a feature table whose samples have states."
         )
-    if model.algorithm == "mixture" and len(wrong := np.flatnonzero(table.values.data % 1)):
-        sample = table.samples[np.searchsorted(table.values.indptr, wrong[0], side="right") - 1]
-        raise ValueError(
-            f"A mixture model weighs reads, so it needs counts, but sample {sample!r} has the value "
-            f"{table.values.data[wrong[0]]:g}. Give the table of counts, or make a model of the mixture's states with "
-            "build-model, which takes proportions."
-        )
+    if model.algorithm == "mixture":
+        require_counts(table)
 
 
 def _can_collapse(table: Table, taxonomy: Mapping[str, str] | None, level: int | None) -> bool:
