@@ -95,17 +95,20 @@ def distances_to(rows: sparse.csr_array, centres: np.ndarray, metric: str) -> np
     overlap = OVERLAP[metric]
     if overlap != MINIMUM:
         rows, centres = scale_rows(rows), centres / centres.sum(axis=1, keepdims=True)
-    p, power = rows.data, 2 if overlap == PRODUCT else 1
-    own, distances = np.add.reduceat(p**power, rows.indptr[:-1]), np.empty((rows.shape[0], len(centres)))
-    entropies = xlogy(p, p) if overlap == ENTROPY else p
-    for column, centre in enumerate(centres):
-        q = centre[rows.indices]
-        if overlap == ENTROPY:
-            terms = (p + q) * np.log(p + q) - entropies - xlogy(centre, centre)[rows.indices]
-        else:
-            terms = np.minimum(p, q) if overlap == MINIMUM else p * q
-        distances[:, column] = _formula(metric, np.add.reduceat(terms, rows.indptr[:-1]), own, (centre**power).sum())
-    return np.rint(distances.clip(0, 1) / UNIT) * UNIT
+    p, starts = rows.data, rows.indptr[:-1]
+    if overlap == PRODUCT:
+        shared, x, y = rows @ centres.T, np.add.reduceat(p * p, starts), (centres * centres).sum(axis=1)
+    else:
+        shared, x, y = np.empty((len(starts), len(centres))), np.add.reduceat(p, starts), centres.sum(axis=1)
+        entropies = xlogy(p, p) if overlap == ENTROPY else p
+        for column, centre in enumerate(centres):
+            q = centre[rows.indices]
+            if overlap == ENTROPY:
+                terms = (p + q) * np.log(p + q) - entropies - xlogy(centre, centre)[rows.indices]
+            else:
+                terms = np.minimum(p, q)
+            shared[:, column] = np.add.reduceat(terms, starts)
+    return np.rint(_formula(metric, shared, x[:, None], y).clip(0, 1) / UNIT) * UNIT
 
 
 def _formula(metric: str, shared: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
