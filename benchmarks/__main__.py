@@ -1,29 +1,73 @@
 import argparse
 import sys
+from functools import partial
 
-from . import calibration, controls, manifolds, speed
+from . import (
+    actions,
+    associations,
+    calibration,
+    classification,
+    controls,
+    description,
+    dynamics,
+    manifolds,
+    mixtures,
+    published,
+    scale,
+    speed,
+)
 
-PARTS = {
+DEFAULT = {
     "libraries": speed.against_libraries,
     "pam": speed.against_other_pams,
     "threads": speed.threads,
     "command": speed.command,
     "memory": speed.memory,
     "verdict": speed.verdict,
+    "bandwidth": scale.bandwidth,
+    **{f"actions-{kind}": partial(actions.every_action, kind) for kind in actions.TABLES},
+}
+PARTS = DEFAULT | {
+    # Speed and memory
+    "libraries-at-scale": speed.against_libraries_at_scale,
     "r": speed.against_r,
+    "growth": scale.growth,
+    "hundred-thousand": scale.hundred_thousand,
+    "hundred-thousand-manifolds": partial(scale.hundred_thousand, "assess-structure"),
+    "valencia-exact": scale.valencia,
+    "stock": manifolds.against_stock,
+    "papers-size": manifolds.papers_size,
+    "describing": description.commands,
+    "describing-growth": description.growth,
+    "splitting": description.splitting,
+    "subsets": description.subsets,
+    "dynamics": dynamics.command,
+    "associating": associations.association_speed,
+    "classifying": classification.scale,
+    "dmn": mixtures.against_dmn,
+    "large-mixtures": mixtures.large_table,
+    # Right answers
+    "published": published.states,
+    "structures": published.structures,
     "error-rate": calibration.error_rate,
     "power": calibration.power,
     "power-limits": calibration.power_limits,
-    "stock": manifolds.against_stock,
-    "papers-size": manifolds.papers_size,
     "controls": controls.controls,
     "manifold-verdicts": manifolds.verdicts,
+    "false-splits": description.false_splits,
+    "coverage": dynamics.coverage,
+    "group-test": dynamics.group_test,
+    "real-associations": associations.real_associations,
+    "simulated-associations": associations.simulated_associations,
+    "valencia": classification.valencia,
+    "held-out": classification.held_out,
+    "stool": classification.stool,
+    "mixture-optima": mixtures.optima,
 }
-DEFAULT = ["libraries", "pam", "threads", "command", "memory", "verdict"]  # the others take many minutes each
 
 parser = argparse.ArgumentParser(prog="make bench ARGS=", description="Run on an otherwise idle machine.")
 parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default {', '.join(DEFAULT)}")
-chosen = parser.parse_args().parts or DEFAULT
+chosen = parser.parse_args().parts or list(DEFAULT)
 if unknown := set(chosen) - set(PARTS):
     parser.error(f"unknown parts: {', '.join(unknown)}")
 

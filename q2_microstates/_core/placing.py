@@ -28,18 +28,26 @@ def numbered(labels: np.ndarray, placed: np.ndarray) -> tuple[np.ndarray, np.nda
     return both[: len(labels)], both[len(labels) :], np.bincount(both[both >= 0])
 
 
-def with_rest(
-    table: pd.DataFrame, cohort: Cohort, labels: np.ndarray, groups: np.ndarray, placed: np.ndarray
-) -> pd.DataFrame:
-    """Add a row for each of the rest. Where its state lumps groups, it joins the nearest of those."""
-    fitted, rest = cohort.profiles, cohort.rest
-    if fitted is None or rest is None:
-        return table
-    own_groups = np.full(len(placed), -1)
+def nearest_groups(
+    fitted: Profiles, labels: np.ndarray, groups: np.ndarray, rest: Profiles, placed: np.ndarray
+) -> np.ndarray:
+    """For each of the rest, its state's group, or the nearest of them where that state lumps several."""
+    found = np.full(len(placed), -1)
     for label in np.unique(placed):
         choices = np.where(labels == label, groups, -1)
         if choices.max() >= 0:
-            own_groups[placed == label] = nearest_labels(fitted, choices, rest.only(placed == label))
+            found[placed == label] = nearest_labels(fitted, choices, rest.only(placed == label))
+    return found
+
+
+def with_rest(
+    table: pd.DataFrame, cohort: Cohort, labels: np.ndarray, groups: np.ndarray, placed: np.ndarray
+) -> pd.DataFrame:
+    """The states table of a subsample, with a row added for each of the rest."""
+    fitted, rest = cohort.profiles, cohort.rest
+    if fitted is None or rest is None:
+        return table
+    own_groups = nearest_groups(fitted, labels, groups, rest, placed)
     rows = states_table(rest.samples, {}, table["state-verdict"].iloc[0], placed, own_groups, note=NOTE)
     return pd.concat([table, rows.astype(table.dtypes)]).sort_index()
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from .borders import borders
-from .grouping import Grouping, join, largest_first, members_by_label, nearest_mean
+from .grouping import Grouping, join, largest_first, members_by_label, nearest_mean, search
 from .results import Border
-from .settings import Rule
+from .settings import Grid, Rule
 from .valleys import Landscape
+from .workers import Workers
 
 LUMPED = 0.2  # a state lumps a second group where they share this much of either; fewer are just misplaced samples
 
@@ -19,12 +20,15 @@ class Judged(NamedTuple):
     borders: tuple[Border, ...]
 
 
-def judge_outside(landscape: Landscape, labels: np.ndarray, best: Grouping, sizes: np.ndarray | None = None) -> Judged:
-    """Judge clusters that were found in an embedding, which can tear a gradient apart. Below 0 is no cluster.
+def judge_outside(
+    landscape: Landscape, labels: np.ndarray, workers: Workers, sizes: np.ndarray | None = None
+) -> Judged:
+    """Judge clusters from an embedding or a mixture, which can tear a gradient. Below 0 is no cluster.
 
     The samples that were left out tend to lie in between, so they join the nearest cluster for the test. And clusters
     cut along chance gaps are not covered by its error rate, so the search must find a valley too.
     """
+    best = search(landscape, np.arange(2, min(Grid.max_k, len(labels) // 2 - 1) + 1), Rule.min_state_size, workers)
     everyone = np.flatnonzero(labels >= 0)
     filled = np.where(labels >= 0, labels, nearest_mean(landscape, members_by_label(labels, everyone)))
     own = join(landscape, filled, Rule.min_state_size)

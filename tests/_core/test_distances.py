@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from q2_microstates._core.cohort import Cohort
-from q2_microstates._core.distances import distance_matrices
+from q2_microstates._core.distances import distance_matrices, distances_to
 from q2_microstates._core.settings import METRICS
 from q2_microstates._core.workers import Workers
 from tests import plain
@@ -24,6 +24,7 @@ def test_equal_their_formulas(seed, taxa):
     for metric, ours in matrices(profiles, threads=2).items():
         expected = [[plain.distance(metric, x, y) if x is not y else 0 for y in rows] for x in rows]
         np.testing.assert_allclose(ours, expected, rtol=0, atol=1e-9)
+        np.testing.assert_allclose(distances_to(profiles.values, rows[:4], metric), ours[:, :4], rtol=0, atol=1e-9)
 
 
 def test_near_identical_profiles_are_at_distance_zero():

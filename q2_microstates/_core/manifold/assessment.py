@@ -8,14 +8,13 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..confounders import find_caveats
-from ..grouping import largest_first, search
+from ..grouping import largest_first
 from ..memory import require_room
 from ..placing import nearest_labels, no_states, numbered, with_rest
 from ..profiles import Profiles
 from ..resampling import subject_numbers
 from ..results import Border, States, labels_fingerprint, states_table
 from ..scoring import silhouettes
-from ..settings import Grid, Rule
 from ..valleys import Landscape
 from ..verdict import judge_outside
 from ..wording import LABELS, some
@@ -202,8 +201,7 @@ def _states(
     labels, placed, sizes = numbered(labels, nearest_labels(cohort.profiles, labels, cohort.rest))
     steps = cohort.matrix("jsd", workers).steps
     landscape = Landscape(steps, subject_numbers(samples, subjects))
-    ks = np.arange(2, min(Grid.max_k, len(samples) // 2 - 1) + 1)
-    judged = judge_outside(landscape, labels, search(landscape, ks, Rule.min_state_size, workers), sizes)
+    judged = judge_outside(landscape, labels, workers, sizes)
     widths = np.full(len(labels), np.nan)
     widths[labels >= 0] = silhouettes(steps, labels)
     notes = [

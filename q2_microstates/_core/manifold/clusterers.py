@@ -10,11 +10,11 @@ from numpy import uint64
 
 from ..compiling import kernel
 from ..distances import Distances
+from ..kmeans import kmeans
 from ..pam import pam
 from ..scoring import NOBODY
 from .density import hdbscan, spanning_tree
 from .graphs import Neighbours, laplacian_eigenvectors
-from .kmeans import kmeans
 
 KS = range(2, 10)
 NEIGHBOURS, GAMMAS = (5, 15, 25, 50), (1, 5, 10, 15)

@@ -6,14 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..distances import distances_to
-from ..grouping import search
 from ..ordination import principal_coordinates
+from ..placing import nearest_groups
 from ..profiles import Profiles
 from ..resampling import subject_numbers, subsample
 from ..results import Border
 from ..scoring import silhouettes
-from ..settings import Grid, Rule
 from ..valleys import Landscape
 from ..verdict import judge_outside
 from ..workers import Workers
@@ -43,26 +41,11 @@ def judge_states(
     tested = profiles.only(rows)
     distances = Cohort.of_profiles(tested).matrix("jsd", workers)
 
-    landscape, ks = Landscape(distances.steps, numbers), np.arange(2, min(Grid.max_k, len(rows) // 2 - 1) + 1)
-    best = search(landscape, ks, Rule.min_state_size, workers)
-    judged = judge_outside(landscape, labels[rows], best, np.bincount(labels))
-    del landscape  # which may hold a copy of the matrix
+    judged = judge_outside(Landscape(distances.steps, numbers), labels[rows], workers, np.bincount(labels))
     ordination = principal_coordinates(distances.steps)
     measures = pd.DataFrame(ordination.coordinates * distances.unit, tested.samples, ["PCo1", "PCo2"], float)
     measures["silhouette"] = silhouettes(distances.steps, labels[rows])
-    groups = _spread(profiles, labels, rows, judged.groups)
+    groups = nearest_groups(tested, labels[rows], judged.groups, profiles, labels)
+    groups[rows] = judged.groups
     explained = tuple(ordination.explained.tolist())
     return Evidence(judged.verdict, groups, measures.reindex(profiles.samples), judged.borders, explained)
-
-
-def _spread(profiles: Profiles, labels: np.ndarray, rows: np.ndarray, tested: np.ndarray) -> np.ndarray:
-    """Every sample's group. One that was not tested takes the nearest of the groups that its state lies in."""
-    groups = np.empty(len(labels), int)
-    for label in range(labels.max() + 1):
-        is_own = labels[rows] == label
-        own_groups = np.unique(tested[is_own])
-        means = np.array([profiles.values[rows[is_own & (tested == group)]].mean(axis=0) for group in own_groups])
-        nearest = distances_to(profiles.values[labels == label], means, "jsd").argmin(axis=1)
-        groups[labels == label] = own_groups[nearest]
-    groups[rows] = tested
-    return groups

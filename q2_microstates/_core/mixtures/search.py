@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.random import Generator
 from scipy import sparse
 
-from ..manifold.kmeans import kmeans
+from ..kmeans import kmeans
 from ..profiles import scale_rows
 from ..workers import Workers
 from .findings import SEARCHED_FEATURES, SEARCHED_SAMPLES, Options

@@ -9,11 +9,11 @@ from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from q2_microstates._core.distances import point_distances
+from q2_microstates._core.kmeans import kmeans
 from q2_microstates._core.manifold import validity
 from q2_microstates._core.manifold.clusterers import Family, Representation, cluster
 from q2_microstates._core.manifold.density import dbcv
 from q2_microstates._core.manifold.genera import genus_rule, genus_shares
-from q2_microstates._core.manifold.kmeans import kmeans
 from q2_microstates._core.manifold.survey import grade, survey
 from q2_microstates._core.workers import Workers
 

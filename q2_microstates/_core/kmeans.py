@@ -3,7 +3,7 @@
 import numpy as np
 from numpy import uint64
 
-from ..compiling import kernel
+from .compiling import kernel
 
 STARTS, ROUNDS = 10, 100
 
