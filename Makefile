@@ -14,7 +14,7 @@ PYTHON_BIN := "$(BIN)/python"
 INSTALL := $(PYTHON_BIN) -m pip install --quiet --disable-pip-version-check --editable
 TEST_EXTRA := $(if $(filter oldest,$(STACK)),test-numpy1,test)
 
-.PHONY: env demo test lint bench
+.PHONY: env demo test lint bench check-install
 
 env: $(BUILT)
 	@$(INSTALL) ".$(EXTRAS)"
@@ -27,6 +27,9 @@ demo: env
 test: EXTRAS = [$(TEST_EXTRA)]
 test: env
 	$(PYTHON_BIN) -m pytest $(ARGS)
+
+check-install: $(BUILT)
+	$(PYTHON_BIN) ci/check_install.py $(if $(FROM),"$(FROM)")
 
 lint: EXTRAS = [lint]
 lint: env
