@@ -67,9 +67,13 @@ def install(requirement, scratch):
 
 
 def run_main_job(prefix, folder):
+    environment = os.environ | {
+        "CONDA_PREFIX": str(prefix),  # where q2cli keeps its list of plugins
+        "QIIME2_CONFIG": str(CHECKOUT / "ci" / "parallel.toml"),
+        "TMPDIR": str(folder),  # a cache of its own, so that no earlier run's results are recycled
+    }
+
     def python(*arguments):
-        # q2cli keeps its list of plugins under CONDA_PREFIX.
-        environment = os.environ | {"CONDA_PREFIX": str(prefix), "QIIME2_CONFIG": str(CHECKOUT / "ci/parallel.toml")}
         command = [prefix / "bin" / "python", "-I", "-W", "ignore", "-c", *arguments]
         return subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.PIPE).stdout
 
