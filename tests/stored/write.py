@@ -1,0 +1,55 @@
+"""Writes one small artifact of each type, which later releases must still open.
+
+    .venv-oldest/bin/python -m tests.stored.write
+
+Run it on the oldest stack, since no stack opens what a newer one wrote. It writes only the files that are absent.
+"""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+import qiime2
+from qiime2.plugins.microstates import actions
+
+from q2_microstates._core.simulation import simulate_cohort
+from tests.helpers import table_artifact
+
+FOLDER = Path(__file__).parent
+COHORT = simulate_cohort(subjects=20, visits=3, shares=(0.5, 0.5), features=20)
+GRID = {"metrics": ["jsd", "braycurtis"], "max_k": 3, "resamples": 10}
+VISITS = {"metadata": qiime2.Metadata(COHORT.metadata), "subject_column": "subject", "time_column": "day"}
+SYNONYMS = pd.DataFrame({"feature": ["new-name"], "model-feature": ["feature-001"]})
+
+
+def load(name):
+    return qiime2.Artifact.load(str(FOLDER / f"{name}.qza"))
+
+
+def keep(names, make):
+    """Save what `make` returns under these names, unless they are all there."""
+    paths = [FOLDER / f"{name}.qza" for name in names.split()]
+    if not all(path.exists() for path in paths):
+        for path, artifact in zip(paths, make(), strict=False):
+            if not path.exists():
+                artifact.save(str(path))
+
+
+def main():
+    if not qiime2.__version__.startswith("2024."):
+        sys.exit(f"This is QIIME 2 {qiime2.__version__}. Use the oldest stack: make env STACK=oldest")
+    keep("table", lambda: [table_artifact(COHORT.counts)])
+    table = load("table")
+    keep("scores", lambda: actions.score_partitions(table, **GRID))
+    keep("part", lambda: actions.score_resamples(table, **GRID))
+    keep("states model", lambda: actions.select_states(load("scores"), table))
+    keep("synonyms", lambda: [qiime2.Artifact.import_data("MicrostateSynonyms", SYNONYMS)])
+    keep("transitions", lambda: actions.count_transitions(load("states"), **VISITS))
+    keep("associations", lambda: actions.associate_states(load("states"), **VISITS))
+    keep("fits", lambda: [actions.fit_mixtures(table, max_k=3).fits])
+    keep("learning", lambda: actions.learn_manifolds(table))
+    keep("structure-states structure", lambda: actions.score_structure(table, learned=[load("learning")]))
+
+
+if __name__ == "__main__":
+    main()
