@@ -72,7 +72,7 @@ def bandwidth(size=12_000):
     """Each kernel's pass over a matrix far larger than the cache, against NumPy's plain read of it, on one thread."""
     steps = point_distances(np.random.default_rng(0).random((size, 3)), "cityblock", Workers(2)).steps
     members, labels = np.arange(size), np.zeros(size, np.int16)
-    coarse = pam._coarsen(steps, members)
+    coarse = pam.coarsened(steps, members)
     empty = pam._no_medoids(coarse, 2)
     passes = {
         "PAM's update of its swap costs": (

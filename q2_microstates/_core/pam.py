@@ -35,7 +35,6 @@ class Search(NamedTuple):
     removed: np.ndarray
 
 
-@kernel
 def pam(distances: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.ndarray) -> np.ndarray:
     """Cluster `members` for each of the ascending `ks`, and give `others` their nearest medoid.
 
@@ -43,7 +42,18 @@ def pam(distances: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.n
     k clusters where the members have fewer than k distinct profiles. Ties follow R's
     ``cluster::pam`` on the members in the order given.
     """
-    coarse = _coarsen(distances, members)
+    return _pam(distances, coarsened(distances, members), members, others, ks)
+
+
+def coarsened(distances: np.ndarray, members: np.ndarray) -> np.ndarray:
+    # NumPy asks the system for huge pages, and numba does not: on large tables, page faults would take a third of PAM.
+    coarse = np.empty((len(members), -(-len(members) // LANES) * LANES), uint16)
+    _coarsen(distances, members, coarse)
+    return coarse
+
+
+@kernel
+def _pam(distances: np.ndarray, coarse: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.ndarray) -> np.ndarray:
     built = _no_medoids(coarse, ks[-1])
     labels = np.full((len(ks), len(distances)), -1, np.int16)
     k = int64(0)  # typed, as are the flags below: numba compiles a callee anew for each literal
@@ -66,16 +76,14 @@ def pam(distances: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.n
 
 
 @kernel
-def _coarsen(distances: np.ndarray, members: np.ndarray) -> np.ndarray:
+def _coarsen(distances: np.ndarray, members: np.ndarray, coarse: np.ndarray) -> None:
     size = len(members)
-    coarse = np.empty((size, -(-size // LANES) * LANES), uint16)
     for o in range(size):
         sample = members[o]
         for c in range(size):
             coarse[o, c] = min(distances[sample, uint64(members[c])] >> COARSE, 2**15 - 1)
         for c in range(size, coarse.shape[1]):
             coarse[o, c] = 0
-    return coarse
 
 
 @kernel
