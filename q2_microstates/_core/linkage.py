@@ -1,8 +1,8 @@
 """Average linkage, cut at many k at once.
 
 A nearest-neighbour chain (Murtagh 1983) that never copies or rewrites the distance matrix. Only
-the clusters that the chain has reached hold a row, of their summed distances to every sample.
-There are few of those at a time, and merging two is one addition of rows.
+the clusters that the chain has reached hold a row, of their summed distances to the members that
+are still waiting alone. There are few such rows at a time, they keep getting shorter, and merging two is one addition.
 
 Loops along a row count in unsigned integers: numba's test for negative indices stops vectorising.
 """
@@ -12,7 +12,7 @@ from numpy import int64, uint64
 
 from .compiling import kernel
 
-REACHED = 2**63 - 1  # the tag of a sample that is no longer, or never was, waiting alone
+REACHED = 2**63 - 1  # the tag of a member that is no longer waiting alone
 
 
 @kernel
@@ -49,40 +49,43 @@ def average_linkage(distances: np.ndarray, members: np.ndarray, others: np.ndarr
 @kernel
 def _tree(distances: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each member but the first, the earlier one whose cluster its own joins, and the height."""
-    size, width = len(members), len(distances)
+    size = len(members)
     parent, height = np.zeros(size, int64), np.zeros(size)
-    # A distance shifted over its sample's tag is a key, and the least key names the nearest sample.
-    tags = np.full(width, REACHED)
-    for o in range(size):
-        tags[members[o]] = o
+    # Rows have `width` columns in use. A distance shifted over its column's tag is a key, and the least key names the
+    # nearest member.
+    samples, tags, column = members.astype(np.uint32), np.arange(size), np.arange(size)
+    width, waiting = size, size
 
     # A reached cluster has a slot. slots[:live] are in use, and the rest are free.
     slots, live = np.arange(size), int64(0)
     leader, count, chained = np.empty(size, int64), np.empty(size, int64), np.zeros(size, np.bool_)
     alone = np.empty(size, int64)  # the least key among the samples that were waiting at the last look
-    to_sample, between = np.empty((32, width), int64), np.empty((32, 32), int64)
+    to_sample, between = np.empty((32, size), int64), np.empty((32, 32), int64)
     chain, length = np.empty(size, int64), 0
 
     merges, newcomer = 0, 0
     while merges < size - 1:
         if newcomer >= 0:
             if live == len(between):
-                to_sample, between = _enlarge(to_sample, 2 * live, width), _enlarge(between, 2 * live, 2 * live)
-            slot, sample = slots[live], members[newcomer]
-            tags[sample] = REACHED
+                to_sample, between = _enlarge(to_sample, 2 * live, size), _enlarge(between, 2 * live, 2 * live)
+            if 3 * waiting < 2 * width and width > 128:
+                width = _drop_reached(to_sample, slots[:live], samples, tags, column, width)
+            slot, sample, own = slots[live], members[newcomer], column[newcomer]
+            tags[own], column[newcomer], waiting = REACHED, -1, waiting - 1
+            for x in range(uint64(width)):
+                to_sample[slot, x] = distances[sample, samples[x]]
             key = REACHED
             for x in range(uint64(width)):
-                to_sample[slot, x] = distances[sample, x]
-                key = min(key, int64(distances[sample, x]) << 16 | tags[x])
+                key = min(key, to_sample[slot, x] << 16 | tags[x])
             for i in range(live):
-                between[slot, slots[i]] = between[slots[i], slot] = to_sample[slots[i], sample]
+                between[slot, slots[i]] = between[slots[i], slot] = to_sample[slots[i], own]
             leader[slot], count[slot], alone[slot], chained[slot] = newcomer, 1, key, True
             chain[length] = slot
             live, length, newcomer = live + 1, length + 1, -1
 
         tip, previous = chain[length - 1], chain[length - 2] if length > 1 else -1
         key = alone[tip]
-        if key != REACHED and tags[members[key & 0xFFFF]] == REACHED:
+        if key != REACHED and column[key & 0xFFFF] < 0:
             key = REACHED
             for x in range(uint64(width)):
                 key = min(key, to_sample[tip, x] << 16 | tags[x])
@@ -120,6 +123,22 @@ def _tree(distances: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.nd
             chained[previous] = length == 2
             merges, length = merges + 1, max(length - 2, 1)
     return parent, height
+
+
+@kernel
+def _drop_reached(
+    rows: np.ndarray, slots: np.ndarray, samples: np.ndarray, tags: np.ndarray, column: np.ndarray, width: int
+) -> int:
+    """Close up the columns of the members that still wait, and return their number."""
+    kept, count = np.empty(width, np.uint32), 0
+    for x in range(width):
+        if tags[x] != REACHED:
+            kept[count], samples[count], column[tags[x]], tags[count] = x, samples[x], count, tags[x]
+            count += 1
+    for slot in slots:
+        for x in range(uint64(count)):
+            rows[slot, x] = rows[slot, kept[x]]
+    return count
 
 
 @kernel
