@@ -1,7 +1,7 @@
 import pytest
-from qiime2.sdk.usage import ExecutionUsage
 
 from q2_microstates.plugin_setup import plugin
+from tests.examples import run_example
 
 
 @pytest.mark.parametrize("action", plugin.actions.values(), ids=list(plugin.actions))
@@ -11,4 +11,4 @@ def test_every_action_has_citations_help_and_examples_that_run(action):
     assert all(spec.has_description() for spec in (*signature.inputs.values(), *signature.parameters.values()))
     assert action.examples
     for example in action.examples.values():
-        example(ExecutionUsage())
+        run_example(example)
