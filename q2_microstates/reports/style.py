@@ -3,8 +3,12 @@
 import textwrap
 from typing import Any
 
-# Okabe and Ito's colour-blind-safe palette, extended with three of Paul Tol's. Shapes back the colours up.
-COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255", "#000000")
+# Okabe and Ito's colour-blind-safe palette, three of Paul Tol's, and ten that lie furthest from those and from grey in
+# Oklab, with and without red-green deficiency. Shapes back the colours up.
+COLOURS = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#332288", "#999933", "#882255", "#000000"),
+    *("#88EE99", "#8877DD", "#665511", "#FF9988", "#114400", "#FFCC55", "#005577", "#00EEFF", "#AA4444", "#551155"),
+)
 SHAPES = ("o", "s", "^", "D", "v", "P", "X")
 BLANK = "#BBBBBB"
 INK = "#1F2933"

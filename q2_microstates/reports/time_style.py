@@ -11,7 +11,6 @@ from .._core.wording import counted
 from .style import BLANK, COLOURS, colour, fitted
 
 WIDTH = 9.0  # inches
-HATCHES = ("", "////", "....", "xxxx")  # for each time that the palette starts again
 UNITS = {"hour", "day", "week", "month", "year"}
 
 
@@ -50,8 +49,8 @@ def amount(value: float) -> str:
 def fill(rank: int) -> dict[str, Any]:
     if rank == UNKNOWN:
         return {"facecolor": BLANK, "linewidth": 0}
-    hatch = HATCHES[rank // len(COLOURS) % len(HATCHES)]
-    return {"facecolor": colour(rank), "hatch": hatch or None, "edgecolor": "white", "linewidth": 0}
+    hatch = "////" if rank >= len(COLOURS) else None  # where the palette starts again
+    return {"facecolor": colour(rank), "hatch": hatch, "edgecolor": "white", "linewidth": 0}
 
 
 def state_keys(states: list[str]) -> list[tuple[Any, str]]:
