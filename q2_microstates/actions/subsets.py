@@ -11,6 +11,7 @@ from .._core.results import Scores, States
 from .._core.settings import Grid, Preparation, Rule
 from .._core.wording import some
 from .progress import working
+from .tasks import finished
 
 
 def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 releases refuse annotations on a pipeline
@@ -45,7 +46,7 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
     lineages = None if taxonomy is None else read_taxonomy(taxonomy.view(TSVTaxonomyFormat))
     plan = plan_subsets(read, lineages, level, dominant_share, who, grid, rule)
 
-    # No result is viewed here, so under --parallel all subsets run side by side.
+    # No result is awaited in this loop, so under --parallel all subsets run side by side.
     scores, states = {}, {}
     for name, preparation in plan.subsets.items():
         (scores[name],) = ctx.get_action("microstates", "score_partitions")(
@@ -66,11 +67,7 @@ def compare_taxa_subsets(  # type: ignore[no-untyped-def]  # older QIIME 2 relea
         states[name], _ = ctx.get_action("microstates", "select_states")(
             scores[name], table, **asdict(rule), n_jobs=n_jobs
         )
-    # Only now wait: recycled results are no promises, and older QIIME 2 releases refuse a collection of both kinds.
-    states, scores = (
-        {name: each.result() if hasattr(each, "result") else each for name, each in started.items()}
-        for started in (states, scores)
-    )
+    states, scores = ({name: finished(each) for name, each in started.items()} for started in (states, scores))
     skipped = [f"{name}. {reason}" for name, reason in plan.skipped.items()]
     (report,) = ctx.get_action("microstates", "report_taxa_subsets")(
         states, scores, table, taxonomy=taxonomy, skipped=skipped or None, n_jobs=n_jobs
