@@ -1,5 +1,6 @@
 """count-transitions and plot-dynamics."""
 
+import warnings
 from pathlib import Path
 
 import qiime2
@@ -29,7 +30,10 @@ def count_transitions(
     tracking = Tracking(max_gap, replicate_handling, resamples, permutations, random_seed)
     sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
     samples = read_samples(states, sheet, subject_column, time_column, group_column)
-    return count(order_visits(samples, tracking), tracking)
+    transitions = count(order_visits(samples, tracking), tracking)
+    for note in transitions.notes:
+        warnings.warn(note, stacklevel=1)
+    return transitions
 
 
 def plot_dynamics(
@@ -70,5 +74,4 @@ def plot_dynamics(
         )
     columns = Columns(time_column, group_column, event_column, holds_dates(sheet[time_column]), from_first_visit)
     dynamics = analyse(order_visits(samples, tracking), tracking, min_stability, columns.unit == "day")
-    verdict = next(iter(states.table["state-verdict"].dropna()), None)
-    write_dynamics_report(Path(output_dir), dynamics, events, columns, verdict)
+    write_dynamics_report(Path(output_dir), dynamics, events, columns, states.table)

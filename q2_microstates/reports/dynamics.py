@@ -1,6 +1,5 @@
 """The report of plot-dynamics."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -16,7 +15,7 @@ FEW_SUBJECTS = 10
 
 
 def write_dynamics_report(
-    folder: Path, dynamics: Dynamics, events: pd.DataFrame, columns: Columns, verdict: str | None
+    folder: Path, dynamics: Dynamics, events: pd.DataFrame, columns: Columns, assigned: pd.DataFrame
 ) -> None:
     page, visits, states = Page(folder), dynamics.visits, dynamics.visits.states
     movements = dynamics.groups or {"": dynamics.overall}
@@ -52,6 +51,7 @@ def write_dynamics_report(
     }.items():
         if len(table):
             page.add_table(name, table)
+    sliced = set(assigned["state"][assigned["state-verdict"] == "continuum"])  # each split has its own verdict
     page.write(
         "dynamics.html",
         dynamics=dynamics,
@@ -60,9 +60,9 @@ def write_dynamics_report(
         movements=movements,
         events=events,
         left_out=left_out,
-        lookalikes={"subjects": _lookalikes(visits.groups.index), "groups": _lookalikes(dynamics.groups)},
         columns=columns,
-        verdict=verdict,
+        slices=[state for state in states if state in sliced],
+        is_split="state-parent" in assigned,
         colours={state: colour(rank) for rank, state in enumerate(states)},
         limits={
             "named": MOST_NAMED,
@@ -78,13 +78,6 @@ def write_dynamics_report(
 
 def write_stateless_report(folder: Path, samples: int, notes: list[str]) -> None:
     Page(folder).write("dynamics-none.html", samples=samples, notes=notes)
-
-
-def _lookalikes(labels: Iterable[str]) -> list[str]:
-    """Labels that may be one, typed in two ways. They may also be two, so they are neither merged nor refused."""
-    names = pd.Series(list(labels), dtype=object)
-    keys = names.str.normalize("NFKC").str.casefold().str.rstrip(".").sort_values(kind="stable")
-    return names[keys.index[keys.duplicated(keep=False)]].tolist()
 
 
 def _dates(days: pd.Series) -> pd.Series:

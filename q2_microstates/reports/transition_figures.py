@@ -35,11 +35,12 @@ def draw_matrix(movements: dict[str, Movement], states: list[str], columns: Colu
         axes.pcolormesh(edges, edges, values, cmap="Greys", vmin=-0.08, vmax=1.15, edgecolors="white", linewidth=1)
         for place, cell in enumerate(movement.transitions.itertuples() if k <= MOST_WITH_NUMBERS else ()):
             if not np.isnan(cell.probability):
-                (row, column), has_room = divmod(place, k), k <= MOST_WITH_INTERVALS
+                (row, column), size = divmod(place, k), 9 if k <= MOST_WITH_INTERVALS else 6.5
+                is_bounded = k <= MOST_WITH_INTERVALS and cell.subjects > 1  # one subject's intervals are all 0 to 1
                 style: Any = {"ha": "center", "va": "center", "in_layout": False}
                 style["color"] = "white" if cell.probability > 0.58 else INK
-                axes.text(column, row - 0.13 * has_room, _share(cell.probability), size=9 if has_room else 6.5, **style)
-                if has_room:
+                axes.text(column, row - 0.13 * is_bounded, _share(cell.probability), size=size, **style)
+                if is_bounded:
                     axes.text(column, row + 0.2, _interval(cell), size=7, **style)
         axes.set_xticks(range(k), names, rotation=90 * is_upright)
         axes.set_yticks(range(k), names)
@@ -88,7 +89,8 @@ def draw_diagram(movements: dict[str, Movement], states: list[str], columns: Col
             axes.add_artist(arrow).set_in_layout(False)
             if k <= MOST_WITH_LABELLED_ARROWS:
                 cell, is_across = movement.transitions.iloc[place], 1 < abs(a - b) < k - 1
-                text = _share(cell.probability) + f"\n{_interval(cell)}" * (k <= MOST_WITH_INTERVALS_ON_ARROWS)
+                is_bounded = k <= MOST_WITH_INTERVALS_ON_ARROWS and cell.subjects > 1
+                text = _share(cell.probability) + (f"\n{_interval(cell)}" if is_bounded else "")
                 _label(axes, _along(places[a], places[b], 0.34 if is_across else 0.5), text, size=7)
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect="equal")
         axes.set_axis_off()

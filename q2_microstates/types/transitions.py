@@ -24,7 +24,8 @@ def write_transitions(transitions: Transitions) -> MicrostateTransitionsDirector
     stored = MicrostateTransitionsDirectoryFormat()
     write_table(stored.path / "transitions.tsv", transitions.table, index=False)
     write_table(stored.path / "tests.tsv", transitions.tests, index=False)
-    write_record(stored.path / "transitions.json", tracking=transitions.tracking, left_out=transitions.left_out)
+    record = {name: getattr(transitions, name) for name in ("tracking", "left_out", "notes")}
+    write_record(stored.path / "transitions.json", **record)
     return stored
 
 
@@ -35,12 +36,14 @@ def read_transitions(stored: MicrostateTransitionsDirectoryFormat) -> Transition
 
 
 def transitions_to_dataframe(stored: MicrostateTransitionsDirectoryFormat) -> pd.DataFrame:
-    """With groups, every row also carries the p-value of the test of the whole matrix."""
+    """Every row also carries any notes and, with groups, the p-value of the test of the whole matrix."""
     transitions = read_transitions(stored)
-    if "group" not in transitions.table:
-        return transitions.table
-    whole = transitions.tests.query("test == 'transitions' and from_state == ''")
-    return transitions.table.assign(group_p_value=whole["p_value"].max())
+    table = transitions.table
+    if "group" in table:
+        table["group_p_value"] = transitions.tests.query("test == 'transitions' and from_state == ''")["p_value"].max()
+    if transitions.notes:
+        table["note"] = " ".join(transitions.notes)
+    return table
 
 
 def transitions_to_metadata(stored: MicrostateTransitionsDirectoryFormat) -> qiime2.Metadata:

@@ -176,9 +176,25 @@ def test_time_from_the_first_visit_and_a_gap_that_leaves_no_step(plot, samples):
     assert "The shortest is 7 days" in report.text
 
 
-def test_a_subject_typed_in_two_ways_is_pointed_out(plot, samples):
+def test_a_subject_typed_in_two_ways_is_pointed_out(count, plot, samples):
+    assert "note" not in count(samples).view(pd.DataFrame)
     samples.loc["s1", "subject"] = "P0."
-    assert "different subjects, but look alike: 'P0.', 'p0'." in plot(samples, max_gap=1).text
+    notice = "different subjects, but look alike: 'P0.', 'p0'."
+    assert notice in plot(samples, max_gap=1).text
+    with pytest.warns(UserWarning, match=notice):
+        assert notice in count(samples).view(qiime2.Metadata).to_dataframe().note.iloc[0]
+
+
+def test_split_states_keep_their_own_verdicts(run, read, samples):
+    names = {"state-1": "I.1", "state-2": "II.1", "state-3": "II.2"}
+    verdicts = {"state-1": "discrete", "state-2": "continuum", "state-3": "continuum"}
+    samples.loc["s0", "state"] = "state-1"
+    table = pd.DataFrame({"state": samples.state.map(names), "state-verdict": samples.state.map(verdicts)})
+    table = table.assign(**{"state-stability": 0.9, "state-parent": table.state.str[:-2]})
+    states = qiime2.Artifact.import_data("SampleData[StateAssignment]", table)
+    report = read(run("plot_dynamics", states, given(samples)[1], **COLUMNS).visualization)
+    assert "II.1 and II.2 are divisions of a continuum" in report.text
+    assert "only that of a part within its parent" in report.text
 
 
 def test_one_subject_in_one_state(plot, samples):
@@ -186,6 +202,7 @@ def test_one_subject_in_one_state(plot, samples):
     assert report.headline.startswith("No subject switched state, in 5 steps")
     assert "only 1 subject" in report.text
     assert "were not compared" in report.text
+    assert "0.00–1.00" not in figure_text(report, "transitions")
 
 
 def test_many_subjects_and_states_and_a_group_without_states(plot, monkeypatch):

@@ -55,7 +55,8 @@ def count(visits: Visits, tracking: Tracking) -> Transitions:
         table = estimate(counts, visits.states, tracking)
     is_alone = ~(visits.ends_step | np.roll(visits.ends_step, -1))
     left_out = dict.fromkeys(visits.table.index[is_alone], "no neighbouring visit") | left_out
-    return Transitions(table, compare_groups(visits, tracking), tracking, dict(sorted(left_out.items())))
+    tests = compare_groups(visits, tracking)
+    return Transitions(table, tests, tracking, dict(sorted(left_out.items())), tuple(visits.notes))
 
 
 def analyse(visits: Visits, tracking: Tracking, min_stability: float, is_days: bool) -> Dynamics:

@@ -34,3 +34,4 @@ class Transitions:
     tests: pd.DataFrame  # of the differences between groups; empty without groups
     tracking: Tracking
     left_out: dict[str, str]  # sample id -> why it is in no step
+    notes: tuple[str, ...] = ()  # what to check in the metadata

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..spelling import lookalikes
 from ..wording import counted, natural_order, some
 from .results import Tracking
 
@@ -46,6 +47,10 @@ class Visits:
     def members(self) -> dict[str, np.ndarray]:
         """Group -> which subjects are in it."""
         return {name: (self.groups == name).to_numpy() for name in natural_order(self.groups.dropna())}
+
+    @property
+    def notes(self) -> list[str]:
+        return lookalikes(self.groups.index, "subjects") + lookalikes(self.groups.dropna(), "groups")
 
 
 def order_visits(samples: pd.DataFrame, tracking: Tracking) -> Visits:
