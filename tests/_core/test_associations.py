@@ -126,6 +126,17 @@ def test_two_long_series_are_tested_in_stretches():
     assert study.test(sheet, by_time=False).note.same.startswith("Too little data")
 
 
+def test_the_year_of_one_seasonal_series_is_not_called_associated_beyond_time():
+    study = traits.study(np.random.default_rng(0), [480])
+    month = study.times % 12
+    study = study._replace(states=study.states.where(month < 0, np.where(month < 6, "spring", "autumn")))
+    found = study.test({"year": study.times // 12, "month": month, "day": study.times})
+    assert found.p_beyond_time.month < 0.01
+    assert found.p_beyond_time[["year", "day"]].isna().all()
+    assert "follows time" in found.note.year
+    assert "slower than a stretch goes unseen" in found.note.day
+
+
 def test_six_subjects_cannot_give_a_p_under_a_tenth():
     study = traits.study(np.random.default_rng(0), [50] * 6)
     study = study._replace(states=study.states.where(study.codes > 9, np.where(study.codes < 3, "A", "B")))

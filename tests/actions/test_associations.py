@@ -39,6 +39,15 @@ def rows(found):
     return found.view(pd.DataFrame).set_index("column")
 
 
+def test_labels_typed_in_two_ways_and_the_archives_blanks_are_pointed_out(associate, sheet):
+    typed = sheet.assign(birth=["Vaginal", "vaginal", "Cesarean"] * 40, diet=["milk", "formula", "not provided"] * 40)
+    typed["subject"] = ["Ann", "ann", *sheet.subject[2:]]
+    notes = rows(associate(typed, **DESIGN)).note
+    assert "different subjects, but look alike: 'Ann', 'ann'." in notes.subject
+    assert "different values, but look alike: 'Vaginal', 'vaginal'." in notes.birth
+    assert "'not provided' counts as a category" in notes.diet
+
+
 def test_every_column_keeps_a_row_with_a_result_or_a_reason(associate, sheet, run, read):
     more = {
         "constant": "x",

@@ -5,12 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..spelling import lookalikes
 from ..wording import counted, looks_blank, natural_order
 from .designs import Within, between_subjects, effect_size, encode, means, within_subjects
 from .findings import LEVEL, PERCENTILES
 from .permuting import Outcome, Permuter
 
 MOST_CATEGORIES = 30
+# How the sequence archives and Qiita mark a value that is not known.
+UNKNOWN = r"(?i)unknown|unspecified|missing(:.*)?|not[ _](applicable|collected|provided)|restricted access"
 
 
 class Samples(NamedTuple):
@@ -66,8 +69,8 @@ def examine(column: pd.Series, samples: Samples, permuter: Permuter) -> tuple[di
         row["test"] = f"{' and '.join(parts)} subjects"
         row["p_between"] = between.p if between else np.nan
     if within:
-        row |= {"p_within": within.outcome.p, "p_beyond_time": within.p_beyond_time}
         is_time = samples.times is not None and np.array_equal(trait.values, samples.times)
+        row |= {"p_within": within.outcome.p, "p_beyond_time": np.nan if is_time else within.p_beyond_time}
         notes += _within_notes(within, is_time) if "within" in parts else []
     if smallest > LEVEL:
         notes.insert(0, f"Too little data: no outcome could give a p-value under {smallest:.2g}.")
@@ -86,9 +89,9 @@ def _read(column: pd.Series) -> tuple[Trait, list[str]]:
     notes = []
     if 0 < len(words) < len(categories) / 4:
         notes = [f"Text such as {words.iloc[0]!r} makes its numbers count as categories: blank those cells."]
-    elif len(unclear := categories[looks_blank(categories)]):
+    elif len(unclear := categories[looks_blank(categories) | categories.str.fullmatch(UNKNOWN)]):
         notes = [f"{unclear.iloc[0]!r} counts as a category: blank those cells if it means unknown."]
-    return Trait(pd.Index(categories).get_indexer(column), list(categories)), notes
+    return Trait(pd.Index(categories).get_indexer(column), list(categories)), notes + lookalikes(words, "values")
 
 
 def _obstacle(column: pd.Series, trait: Trait, samples: Samples, units: int) -> str:
@@ -133,10 +136,10 @@ def _within_notes(within: Within, is_time: bool) -> list[str]:
     if within.stretches:
         notes.append(
             f"Too few subjects change, so {within.stretches} stretches of their visits counted as evidence: "
-            "what holds within them need not hold in others."
+            "what holds in these subjects need not hold in others, and a change slower than a stretch goes unseen."
         )
     if is_time:
-        notes.append("It is the time itself: the test is of a drift in the states.")
+        notes.append("It is the time itself: within subjects, the test is of a drift in the states.")
     elif within.follows_time:
         notes.append("Within subjects it follows time, and cannot be told from it.")
     elif within.outcome.p <= LEVEL < within.p_beyond_time:

@@ -65,6 +65,8 @@ def within_subjects(
         cut = _stretches(subjects, is_telling)
         if (is_telling_cut := _both_change(x, y, cut)).sum() > is_telling.sum():
             units, is_telling, stretches = cut, is_telling_cut, int(is_telling_cut.sum())
+    # Within a stretch, the year is only the turn from December to January. That it follows time shows over the whole.
+    is_slow = bool(stretches) and times is not None and _keeps_pace_with_time(y, subjects, times)
     rows = is_telling[units]
     units = np.unique(units[rows], return_inverse=True)[1]
     x, y = _centred(x[rows], units), _centred(y[rows], units)
@@ -77,11 +79,17 @@ def within_subjects(
     trend = _centred(_broken_lines(times[rows], knots), units)
     fit = np.linalg.pinv(trend.T @ trend, ROUNDING) @ trend.T
     x_left, y_left = x - trend @ (fit @ x), y - trend @ (fit @ y)
-    if np.sum(y_left**2) < (1 - ALL_TIME) * np.sum(y**2):
+    if is_slow or np.sum(y_left**2) < (1 - ALL_TIME) * np.sum(y**2):
         return Within(outcome, stretches, np.nan, True)
     is_explained = np.abs(x_left).max() < ROUNDING
     p_beyond_time = 1 if is_explained else _change_together(x_left, y_left, units, True, permuter).p
     return Within(outcome, stretches, p_beyond_time, False)
+
+
+def _keeps_pace_with_time(y: np.ndarray, subjects: np.ndarray, times: np.ndarray) -> bool:
+    """Whether the order of the times explains nearly all of a trait's changes within subjects."""
+    y, order = _centred(y, subjects), _centred(encode(times, True), subjects)
+    return bool(np.sum((order.T @ y) ** 2) > ALL_TIME * np.sum(order**2) * np.sum(y**2))
 
 
 def _change_together(x: np.ndarray, y: np.ndarray, units: np.ndarray, is_ordered: bool, permuter: Permuter) -> Outcome:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..agreement import check_label_count
+from ..spelling import lookalikes
 from ..wording import natural_order
 from .columns import Samples, examine
 from .findings import ASSOCIATION_COLUMNS, BREAKDOWN_COLUMNS, Associations
@@ -39,7 +40,7 @@ def associate(
         if len(names) < 2:
             row = {"note": "There is only one state." if names else "There are no states."}
         elif name == subject_column:
-            row = {"note": "It is the subject column."}
+            row = {"note": " ".join(["It is the subject column.", *lookalikes(keys.subject, "subjects")])}
         else:
             row, own = examine(column, samples, permuter)
         kind = "numeric" if pd.api.types.is_numeric_dtype(column) else "categorical"
