@@ -124,6 +124,16 @@ def distinct_names(lineages: Iterable[str]) -> dict[str, str]:
     return {lineage: f"{path[-1]} ({above[path]})" if path in above else path[-1] for lineage, path in paths.items()}
 
 
+def feature_names(features: Iterable[str], taxonomy: Mapping[str, str]) -> list[str]:
+    """Each feature's distinct name, numbered where several features are of one taxon."""
+    lineages = [taxonomy.get(feature, feature) for feature in features]
+    names, seen, numbered = distinct_names(lineages), Counter[str](), []
+    for name in map(names.__getitem__, lineages):
+        seen[name] += 1
+        numbered.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return numbered
+
+
 def _named_path(lineage: str) -> tuple[str, ...]:
     """The names that a lineage has, ending in the readable one."""
     if PLAIN_ID.fullmatch(lineage):  # a table may have 100,000 of them

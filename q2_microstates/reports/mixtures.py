@@ -8,7 +8,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from .._core.manifold.views import named
+from .._core.lineages import feature_names
 from .._core.mixtures.findings import CRITERIA, OVERALL, SEARCHED_FEATURES, SEARCHED_SAMPLES, SURE, Fits
 from .curves import CHOICE
 from .densities import add_densities
@@ -25,7 +25,10 @@ def write_mixtures_report(folder: Path, fits: Fits) -> None:
     page, samples, lineages = Page(folder), fits.samples, fits.profiles.taxon
     colours = {state: colour(rank) for rank, state in enumerate(fits.states)}
     telling = fits.telling_features(SHOWN_TAXA)
-    shares = telling.drop(columns="taxon").set_axis(named(telling.index, lineages))
+    leading = {state: fits.profiles[state].nlargest(LEADING_TAXA) for state in fits.states}
+    shown = telling.index.append([own.index for own in leading.values()]).unique()
+    names = dict(zip(shown, feature_names(shown, lineages), strict=True))  # one for a feature, all over the page
+    shares = telling.drop(columns="taxon").rename(index=names)
     page.add_figure("fits", lambda: _draw_criteria(fits), fits.table)
     page.add_figure("profiles", lambda: _draw_profiles(shares), telling)
     page.add_table("components", fits.components)
@@ -38,12 +41,11 @@ def write_mixtures_report(folder: Path, fits: Fits) -> None:
         add_map(page, "pcoa", mapped, axis_labels, samples.state)
     if fits.borders:
         add_densities(page, fits.borders, colours, fits.caveats.units)
-    leading = {state: fits.profiles[state].nlargest(LEADING_TAXA) for state in fits.states}
     page.write(
         "mixtures.html",
         fits=fits,
         colours=colours,
-        leading={state: dict(zip(named(own.index, lineages), own, strict=True)) for state, own in leading.items()},
+        leading={state: own.rename(names).to_dict() for state, own in leading.items()},
         tested=len(mapped),
         sure=SURE,
         searched={"samples": SEARCHED_SAMPLES, "features": SEARCHED_FEATURES},

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 import qiime2.sdk
 
-from q2_microstates._core.lineages import readable_name
+from q2_microstates._core.lineages import feature_names, readable_name
 from tests.helpers import frame, profiles_of, table_artifact
 
 TAXONOMY = {
@@ -79,3 +79,8 @@ def test_a_level_that_cannot_be_reached_is_refused(taxonomy, level, message):
 )
 def test_readable_names(lineage, name):
     assert readable_name(lineage) == name
+
+
+def test_features_of_one_taxon_are_numbered_and_homonyms_told_apart():
+    taxonomy = {"a": "f__X; g__Clostridium", "b": "f__Y; g__Clostridium", "c": "g__Blautia", "d": "g__Blautia"}
+    assert feature_names("abcde", taxonomy) == ["Clostridium (X)", "Clostridium (Y)", "Blautia", "Blautia (2)", "e"]

@@ -9,6 +9,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..confounders import find_caveats
 from ..grouping import largest_first
+from ..lineages import feature_names
 from ..memory import require_room
 from ..placing import nearest_labels, no_states, numbered, with_rest
 from ..profiles import Profiles
@@ -40,7 +41,7 @@ from .learners import Space
 from .learning import learn, learn_the_rest, undominated
 from .quality import by_outlier_factor
 from .search import PICTURES, best_embeddings, describe, run
-from .views import leading_shares, named
+from .views import leading_shares
 
 
 @one_blas_thread
@@ -96,7 +97,7 @@ def assess(
         dominated=int((cloud.values.max(axis=1) >= DOMINATED)[cloud.points].sum()),
         features=len(profiles.features),
         explained=tuple(cloud.pca.explained_variance_ratio_.cumsum().tolist()),
-        loadings=dict(zip(named(loadings.index, taxonomy), loadings, strict=True)),
+        loadings=dict(zip(feature_names(loadings.index, taxonomy), loadings, strict=True)),
         best=best,
         shown=shown,
         borders=borders,

@@ -1,12 +1,12 @@
 """What the reports show of a map: its density, and the taxa of its dense regions."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..lineages import readable_name
+from ..lineages import feature_names
 from ..profiles import Profiles
 from .pictures import Density, density
 
@@ -44,14 +44,5 @@ def leading_shares(profiles: Profiles, taxonomy: Mapping[str, str]) -> pd.DataFr
     """The most abundant taxa's shares of each sample, under readable names."""
     leading = np.argsort(-profiles.values.sum(axis=0), kind="stable")[:LEADING_TAXA]
     return pd.DataFrame(
-        profiles.values[:, leading].toarray(), profiles.samples, named(profiles.features[leading], taxonomy)
+        profiles.values[:, leading].toarray(), profiles.samples, feature_names(profiles.features[leading], taxonomy)
     )
-
-
-def named(features: Iterable[str], taxonomy: Mapping[str, str]) -> list[str]:
-    """Readable names for features, numbered where several have the same."""
-    names = pd.Series([readable_name(taxonomy.get(feature, feature)) for feature in features])
-    return [
-        f"{name} ({repeat + 1})" if repeat else name
-        for name, repeat in zip(names, names.groupby(names).cumcount(), strict=True)
-    ]
