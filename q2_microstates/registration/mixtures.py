@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from q2_types.feature_table import FeatureTable, Frequency
 from qiime2.plugin import Int, Plugin, Range
 
 from ..actions.mixtures import fit_mixtures, plot_mixtures
@@ -13,10 +12,8 @@ from .vocabulary import cite, signature
 
 FITS = MicrostateFits, "Each k's Laplace, AIC and BIC, with the chosen mixture's profiles and posterior probabilities."
 OWN: dict[str, Any] = {
-    "table": (
-        FeatureTable[Frequency],
-        "Read counts, which need no rarefying. Proportions cannot be used: the model weighs each sample by its depth.",
-    ),
+    # Proportions pass the type check, so that the action can say why it refuses them.
+    "table": "Read counts, which need no rarefying. Proportions are refused: the model weighs a sample by its depth.",
     "subjects": (
         "Who or what each sample came from. With 20 subjects or more, the verdict counts subjects and not samples. "
         "The mixture itself takes every sample as independent."

@@ -207,3 +207,9 @@ def test_damaged_fits_are_refused(mixed, tmp_path, file, old, new, message):
     (tmp_path / file).write_text(re.sub(old, new, (tmp_path / file).read_text(), count=1))
     with pytest.raises(ValidationError, match=message):
         qiime2.Artifact.import_data(mixed.fits.type, str(tmp_path), mixed.fits.format).validate("max")
+
+
+def test_a_table_typed_as_proportions_is_refused_with_the_reason(run, cohort):
+    shares = cohort.counts.div(cohort.counts.sum(axis=1), axis=0)
+    with pytest.raises(ValueError, match="weighs each sample by its depth"):
+        run("fit_mixtures", table_artifact(shares, "RelativeFrequency"))
