@@ -9,7 +9,7 @@ from .results import Model
 
 
 def centres(model: Model) -> pd.DataFrame:
-    return model.medoids if model.algorithm == "pam" else model.means
+    return model.medoids if model.algorithm in ("pam", "neighbours") else model.means
 
 
 def state_distances(model: Model, values: sparse.csr_array) -> np.ndarray:

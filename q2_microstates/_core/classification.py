@@ -10,11 +10,12 @@ from scipy import sparse
 from .assignment import state_distances
 from .lineages import ranks, readable_name
 from .matching import Doubt, Matching, match
-from .mixtures.counts import require_counts
+from .mixtures.counts import require_counts, seen_features
 from .mixtures.likelihood import posteriors
 from .profiles import Table, prepare
 from .results import MATCH_COLUMNS, Classifying, Model, States, states_table
 from .settings import Preparation
+from .synonyms import Synonyms
 
 NEGLIGIBLE = 0.01  # a doubtful share below this gets a sample a note, and does not cost it its state
 LEVERAGE = 10  # a share is not tried out where the margin is this many times as large
@@ -45,9 +46,14 @@ def classify(
     _refuse_unusable(model, table)
     own_level = (model.preparation or Preparation()).level
     level = options.level or (own_level if _can_collapse(table, taxonomy, own_level) else None)
-    profiles = prepare(table, table.taxa(taxonomy, level), Preparation(level))
-    lineages = {} if level else taxonomy or {}
-    matching = match(profiles.features, lineages, model, synonyms, options.exact_names)
+    taxa, pairs, lineages = table.taxa(taxonomy, level), Synonyms(synonyms), taxonomy or {}
+    if level:
+        lineages = pairs.set_apart(taxa, lineages) if pairs else {}
+        taxa.loc[list(lineages)] = list(lineages)
+    profiles = prepare(table, taxa, Preparation(level))
+    if len(profiles.samples):  # an empty feature is no sign that the table knows its taxon by that name
+        profiles = seen_features(profiles)
+    matching = match(profiles.features, lineages, model, pairs, options.exact_names)
     if own_level and not level and not taxonomy and (matching.columns < 0).all():
         raise ValueError(
             f"The model's features are taxa at level {own_level}, and the table's, such as "
@@ -103,9 +109,11 @@ def _assign(samples: Samples, matching: Matching, model: Model, limits: np.ndarr
 
     notes = np.full(len(given), None, object)
     is_declined = ~is_compared
+    compared = np.asarray(values.sum(axis=1))  # of each sample; little, in a model of rare taxa
     for doubt in matching.doubts:
         share, source = _sum_and_largest(shares, doubt.sources)
-        can_move = (share > 0) & ((margin < LEVERAGE * share) | (model.algorithm == "mixture"))
+        weight = share / compared.clip(1e-300)
+        can_move = (share > 0) & ((margin < LEVERAGE * weight) | (model.algorithm == "mixture"))
         tried = np.flatnonzero(can_move & ~is_declined & (matched >= options.min_matched_share * options.decline))
         other, _, _ = _pick(model, shares[tried] @ _projection(matching, model, doubt), samples.depths[tried])
         target = readable_name(matching.known[doubt.targets[0]]) + " and others" * (len(doubt.targets) > 1)
@@ -114,7 +122,7 @@ def _assign(samples: Samples, matching: Matching, model: Model, limits: np.ndarr
                 f"depends on names: it would be {states[state]} if {share[row]:.1%} of it, led by "
                 f"{samples.names[source[row]]}, were the model's {target}"
             )
-            is_declined[row] = options.decline and share[row] >= NEGLIGIBLE
+            is_declined[row] = options.decline and weight[row] >= NEGLIGIBLE
     is_far, is_unknown = distance > limits[given] + 1e-9, (matched < options.min_matched_share) | (matched == 0)
     for row in np.flatnonzero(is_far & ~is_unknown & ~is_declined):
         notes[row] = f"too far: {distance[row]:.3f} from {states[given[row]]}, whose limit is {limits[given[row]]:.3f}"

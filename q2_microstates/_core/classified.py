@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from .lineages import readable_name
+from .modelling import CEILING, FAR
 from .results import Classifying, States
 from .wording import natural_order
 
@@ -18,6 +19,11 @@ class Review:
     matches: pd.DataFrame
     unmatched: pd.DataFrame  # taxon -> its features and its mean share, the largest first
     loose: pd.DataFrame  # the same for each taxon and the feature of another name that it was taken for
+
+    @property
+    def wide_states(self) -> list[str]:
+        """Those whose limit admits samples that share little with them."""
+        return list(self.per_state.index[self.per_state["limit"] > FAR * CEILING.get(self.how.metric, 1) + 1e-9])
 
 
 def review(states: States) -> Review:

@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from .lineages import ranks
 from .names import Directory, Name, parse
 from .results import Model
+from .synonyms import Synonyms
 
 MAIN_SHARE = 0.02  # of some state, from which a feature's absence can move a sample
 MOST_MISSING = 8
@@ -39,9 +39,7 @@ class Matching:
     doubts: list[Doubt]
 
 
-def match(
-    features: pd.Index, lineages: Mapping[str, str], model: Model, synonyms: Mapping[str, str], exact: bool
-) -> Matching:
+def match(features: pd.Index, lineages: Mapping[str, str], model: Model, synonyms: Synonyms, exact: bool) -> Matching:
     """`lineages` name those features whose ids do not."""
     known = model.means.columns.append(pd.Index(model.ignored_features, object))
     directory = Directory(list(known), np.pad(model.means.mean().to_numpy(), (0, len(model.ignored_features))))
@@ -51,16 +49,21 @@ def match(
     columns = known.get_indexer(features)
     ways = ["id" if column >= 0 else "" for column in columns]
 
-    by_name = {parse(source).key: target for source, target in synonyms.items() if len(ranks(source)) == 1}
+    keeps_apart = any(name.stem == ABSORBED for name in directory.names)
     for row, (feature, text, name) in enumerate(zip(features, texts, names, strict=True) if synonyms else ()):
-        targets = synonyms.get(feature), synonyms.get(text), by_name.get(name.key), by_name.get(name.genus)
-        if target := next(filter(None, targets[: 3 if ways[row] else 4]), None):
+        target = synonyms.of(feature, text, name)
+        # A genus takes along neither the species that the model has, nor Gardnerella into Bifidobacterium.
+        if not target and not ways[row] and (exact or directory.same(name) < 0):
+            target = synonyms.of_genus(name)
+            if target and keeps_apart and _is_absorbed(name) and parse(target).stem == ABSORBING:
+                continue
+        if target:
             columns[row], ways[row] = _synonym_column(feature, target, known, directory), "synonym"
 
     if not exact:
         # A lineage that the table has letter for letter shows one database, whose other lineages are other taxa.
         taken = {column for column, way in zip(columns, ways, strict=True) if way == "id" and ";" in known[column]}
-        rank, keeps_apart = directory.rank(names), any(name.stem == ABSORBED for name in directory.names)
+        rank = directory.rank(names)
         for row in np.flatnonzero(columns < 0).tolist():
             name = names[row]
             if (column := directory.same(parsed(features[row]))) >= 0 or (column := directory.same(name)) >= 0:
@@ -69,7 +72,7 @@ def match(
             elif not (keeps_apart and _is_absorbed(name)) and (column := directory.above(name, rank)) >= 0:
                 columns[row], ways[row] = column, "higher taxon"
 
-    greatest = model.means.max().reset_index(drop=True)
+    greatest = model.means.div(model.means.sum(axis=1), axis=0).max().reset_index(drop=True)
     missing = greatest[(greatest >= MAIN_SHARE) & ~greatest.index.isin(columns)].nlargest(MOST_MISSING)
     doubts = _doubts(names, columns, ways, directory, greatest, missing)
     return Matching(known, columns, ways, missing.set_axis(known[missing.index]), doubts)
@@ -96,11 +99,19 @@ def _doubts(
     stems, how, is_unmatched = np.array([name.stem for name in names], object), np.array(ways), columns < 0
     is_open = how != "synonym"  # the user's word stands
     is_vague = is_open & np.array([bool(NO_SPECIES.fullmatch(name.epithet)) for name in names])
-    sources = {}
-    for target in missing.index:  # it may hide among the unmatched features, or in what is known only by its genus
+    keys = pd.Index([name.key for name in names], object)
+    sources, hiding = {}, is_unmatched.copy()
+    for target in missing.index:  # it may hide among the unmatched features, or in what is known only by a higher rank
         wanted = directory.names[target]
         is_loose = (how == "higher taxon") | (is_vague & (bool(wanted.epithet) | (how == "name")))
-        sources[target] = is_unmatched | (is_loose & (stems == wanted.stem))
+        is_above = (how == "name") & keys.isin(wanted.path[:-1])
+        sources[target] = is_unmatched | is_above | (is_loose & (stems == wanted.stem))
+        hiding |= is_above
+    # That a table names a species somewhere does not show that its classifier always got so far.
+    is_unresolved = is_vague & (how != "id")
+    for target in shares.index[shares >= MAIN_SHARE].difference(missing.index):
+        if (wanted := directory.names[target]).epithet:
+            sources[target] = is_unresolved & (stems == wanted.stem)
 
     def main_feature(stem: str) -> list[int]:
         own = shares[[name.stem == stem for name in directory.names[: len(shares)]]]
@@ -120,5 +131,5 @@ def _doubts(
     doubts = [Doubt(np.flatnonzero(own), np.array([target]), np.ones(1)) for target, own in sources.items()]
     if len(missing) > 1:  # several taxa renamed at once
         weights = directory.shares[missing.index]
-        doubts.append(Doubt(np.flatnonzero(is_unmatched), missing.index.to_numpy(), weights / weights.sum()))
+        doubts.append(Doubt(np.flatnonzero(hiding), missing.index.to_numpy(), weights / weights.sum()))
     return [doubt for doubt in doubts if len(doubt.sources)]

@@ -12,7 +12,7 @@ from .linkage import cluster_sums
 from .profiles import Profiles
 from .results import Model, state_name
 from .settings import Rule
-from .wording import natural_order, some
+from .wording import looks_blank, natural_order, some
 
 REACH = {"median": 0.5, "percentile_95": 0.95, "max": 1}
 CEILING = {"jsd": np.log(2), "rjsd": np.sqrt(np.log(2))}  # the distance of samples that share nothing; otherwise 1
@@ -76,7 +76,14 @@ def reference_model(model: Model, labels: pd.Series | None, profiles: Profiles) 
         )
     if (count := labels.nunique()) > MOST_STATES:
         raise ValueError(f"There are {count:,} states, and a model holds at most {MOST_STATES}. Check the labels.")
-    return model_of_labels(model, labels, profiles)
+    if len(unclear := labels[looks_blank(labels)]):
+        raise ValueError(
+            f"A state named {unclear.iloc[0]!r} would be read as a blank. Rename that sample, or give `states`."
+        )
+    # So few samples may be centroids of sub-types, and the mean of those would resemble none of them.
+    sizes = labels.reindex(profiles.samples).value_counts()
+    are_few = sizes.max() > 1 and sizes[sizes >= Rule.min_state_size].sum() < KNOWN_SPREAD
+    return model_of_labels(replace(model, algorithm="neighbours") if are_few else model, labels, profiles)
 
 
 def _means(members: Members, profiles: Profiles) -> np.ndarray:
@@ -97,7 +104,10 @@ def _complete(model: Model, members: Members, profiles: Profiles, means: np.ndar
     distances = state_distances(model, values)
     spreads = [distances[labels == label, label] for label in range(len(members))]
     if model.algorithm != "mixture":  # whose likelihood assigns samples
-        owners, exemplars = find_exemplars(values, labels, distances, model.metric)
+        if model.algorithm == "neighbours":
+            owners, exemplars = labels.tolist(), list(values.toarray())
+        else:
+            owners, exemplars = find_exemplars(values, labels, distances, model.metric)
         if owners:
             model = replace(model, exemplars=pd.DataFrame(exemplars, model.means.index[owners], profiles.features))
             distances = state_distances(model, values)

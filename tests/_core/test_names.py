@@ -4,6 +4,7 @@ import pytest
 
 from q2_microstates._core.matching import match
 from q2_microstates._core.results import Model
+from q2_microstates._core.synonyms import Synonyms
 
 VAGINAL = [
     "Lactobacillus_iners", "Gardnerella_vaginalis", "g_Lactobacillus", "g_Streptococcus", "g_Bifidobacterium",
@@ -14,7 +15,7 @@ FIRMICUTES = "k__Bacteria; p__Firmicutes; c__Bacilli; o__Lactobacillales; f__Lac
 
 def matched(features, known, lineages=None, synonyms=None, exact=False):
     model = Model(means=pd.DataFrame(np.full((1, len(known)), 1 / len(known)), ["A"], known))
-    matching = match(pd.Index(features), lineages or {}, model, synonyms or {}, exact)
+    matching = match(pd.Index(features), lineages or {}, model, Synonyms(synonyms or {}), exact)
     return [known[column] if column >= 0 else None for column in matching.columns]
 
 

@@ -120,6 +120,7 @@ def test_another_community_is_declined_unless_the_user_insists(classify, found):
 def test_every_declined_sample_keeps_its_row_and_reason(classify, reference):
     counts = frame([[0, 0], [0, 9], [3, 7], [9, 1]], ["001", "01", "NA", "a b"], [TAXA[0], "g__Bacteroides"])
     counts = counts.reindex(columns=[*TAXA, "g__Bacteroides"], fill_value=0)
+    counts.loc["a b", TAXA[1:]] = 0.1  # so that the table lacks none of the model's features
     found = classify(counts, reference)
     assert found.state.fillna("").to_dict() == {"001": "", "01": "", "NA": "", "a b": "III"}
     assert found["state-note"]["001"] == "no reads"
@@ -182,6 +183,14 @@ def test_a_mixture_picks_by_posterior_and_needs_counts(classify):
         classify(counts / 40, model)
 
 
+def test_centroids_grouped_by_states_give_the_group_of_the_nearest(run, classify, reference):
+    groups = pd.Series(["lactobacilli", "lactobacilli", "other", "other"], CENTROIDS.index)
+    model = run("build_model", table_artifact(CENTROIDS), states_artifact(groups)).model
+    model.validate("max")
+    shares = frame(np.random.default_rng(0).dirichlet(np.full(5, 0.3), 300), features=TAXA)
+    assert classify(shares, model).state.equals(classify(shares, reference).state.map(groups))
+
+
 def test_labels_may_be_blank_or_numbers(run, table, cohort):
     labels = cohort.metadata.planted.map({"A": 1, "B": 10, "C": None})
     means = run("build_model", table, states_artifact(labels)).model.view(Model).means
@@ -204,6 +213,8 @@ def test_faulty_requests_for_a_model_are_refused(run, table, cohort):
     assert sum(state["size"] for state in model.states.values()) == len(cohort.counts) - 5
     with pytest.raises(ValueError, match="states 'empty' has reads"):
         run("build_model", table_artifact(frame([[1, 2], [0, 0]], ["full", "empty"])))
+    with pytest.raises(ValueError, match="named 'NA' would be read as a blank"):
+        run("build_model", table_artifact(frame([[1, 2], [2, 1]], ["A", "NA"])))
     with pytest.raises(ValueError, match="each of the table's 300 samples"):
         run("build_model", table_artifact(frame(np.ones((300, 2)))))
 
@@ -230,6 +241,17 @@ def test_the_report_lists_the_unmatched_and_keeps_text_as_text(run, read, refere
 def test_the_report_renders_where_all_are_declined(run, read, reference, value):
     (states,) = run("classify_samples", table_artifact(frame(np.full((2, 2), value))), reference)
     assert read(run("report_classification", states).visualization).headline == "The model declines all 2 samples."
+
+
+def test_the_report_warns_of_limits_that_refuse_next_to_nothing(run, read, reference):
+    def text(model):
+        (states,) = run("classify_samples", table_artifact(VAGINAL), model)
+        return read(run("report_classification", states).visualization).text
+
+    diffuse = frame(np.random.default_rng(0).dirichlet(np.full(100, 0.02), 40))
+    model = run("build_model", table_artifact(diffuse), states_artifact(pd.Series("skin", diffuse.index))).model
+    assert "The limit of skin is near the greatest" in text(model)
+    assert "near the greatest" not in text(reference)
 
 
 def test_the_report_refuses_other_states(run, found):
