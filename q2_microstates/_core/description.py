@@ -1,5 +1,6 @@
 """What describe-states shows. Nothing here compares all pairs of samples, or imports the compiler."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -19,6 +20,7 @@ MAX_COLUMNS = 2000  # of the heatmap; more samples share columns
 LISTED_FEATURES = 100  # for each state, in the download
 DISTINGUISHING = 0.3  # the least Cliff's delta that the page shows
 NO_STATE = "no state"
+EMPTY_RANKS = re.compile(r"([;|]\s*[a-z]?__)+$")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Description:
     samples: pd.Index  # those with reads
     blank: int  # how many of them have no state
     excluded: dict[str, str]  # sample id -> why it is not described
+    leftover: tuple[str, str] | None  # a shown taxon, and a deeper one that its share leaves out
 
     def distinguishing(self, state: str, sign: int, count: int) -> pd.DataFrame:
         """The features that a state has more (1) or less (-1) of, in most samples and in the mean."""
@@ -89,7 +92,22 @@ def describe(
         profiles.samples,
         int((labels < 0).sum()),
         profiles.excluded,
+        _leftover(shown, shares.columns[:max_taxa], taxonomy),
     )
+
+
+def _leftover(composition: Composition, shown: pd.Index, taxonomy: Mapping[str, str]) -> tuple[str, str] | None:
+    """Beside Bacteroides fragilis, Bacteroides is only the reads without a species, yet reads like the whole genus."""
+    names = {taxonomy.get(feature, feature): name for feature, name in composition.taxa.items()}
+    names = {lineage: name for lineage, name in names.items() if ";" in lineage or "|" in lineage}
+    means = composition.means.max()
+    for taxon in shown[~shown.str.startswith("unclassified")]:
+        own = [EMPTY_RANKS.sub("", lineage) for lineage, name in names.items() if name == taxon]
+        stems = tuple(lineage + mark for lineage in own for mark in ";|")
+        deeper = means[sorted({name for lineage, name in names.items() if lineage.startswith(stems)} - {taxon})]
+        if deeper.sum() >= NOTABLE:
+            return taxon, deeper.idxmax()
+    return None
 
 
 def _with_blanks(composition: Composition, labels: np.ndarray) -> tuple[Composition, np.ndarray]:

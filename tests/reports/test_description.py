@@ -111,3 +111,12 @@ def test_users_text_stays_text(described):
         assert all(text in figure_text(report.folder / f"{name}.svg") for text in HOSTILE)
     for file in report.folder.glob("*.tsv"):
         assert not re.search(r"(^|\t)\"?=", file.read_text(), re.M)
+
+
+def test_a_genus_that_leaves_out_its_named_species_is_pointed_out(described):
+    genus = "k__Bacteria; p__P; c__C; o__O; f__F; g__Bacteroides"
+    lineages = [f"{genus}; s__", f"{genus}; s__fragilis", f"{genus}_A; s__"]
+    counts = frame([[60, 30, 10], [10, 10, 80]], features=lineages)
+    labels = pd.Series(["A", "B"], counts.index.rename("sample-id"))
+    assert "Bacteroides leaves out Bacteroides fragilis" in described(counts, labels).text
+    assert "leaves out" not in described(counts, labels, level=6).text
