@@ -57,7 +57,9 @@ def test_dates_numbered_subjects_extra_rows_and_order_change_nothing(count, samp
 def test_missing_samples_stop_the_run_or_are_recorded(count, samples):
     with pytest.raises(ValueError, match=r"missing from the metadata: 's0'.*ignore_missing_samples"):
         count(samples, samples[1:])
-    assert count(samples, samples[1:], ignore_missing_samples=True).view(Transitions).left_out == {"s0": "no subject"}
+    result = count(samples, samples[1:], ignore_missing_samples=True)
+    assert result.view(Transitions).left_out == {"s0": "no subject"}
+    assert set(result.view(pd.DataFrame).note) == {"Left out, with no subject: 1 sample ('s0')."}
 
 
 @pytest.mark.parametrize(
@@ -193,7 +195,7 @@ def test_split_states_keep_their_own_verdicts(run, read, samples):
     table = table.assign(**{"state-stability": 0.9, "state-parent": table.state.str[:-2]})
     states = qiime2.Artifact.import_data("SampleData[StateAssignment]", table)
     report = read(run("plot_dynamics", states, given(samples)[1], **COLUMNS).visualization)
-    assert "II.1 and II.2 are divisions of a continuum" in report.text
+    assert "II.1 and II.2 are divisions of a continuum, so a switch between parts of one state may" in report.text
     assert "only that of a part within its parent" in report.text
 
 

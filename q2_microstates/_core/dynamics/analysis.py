@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ..wording import counted, some
 from .comparison import compare_groups, least_p_value
 from .dwelling import dwell_times, find_stays
 from .occupancy import occupancy, periods, subject_shares
@@ -55,8 +56,11 @@ def count(visits: Visits, tracking: Tracking) -> Transitions:
         table = estimate(counts, visits.states, tracking)
     is_alone = ~(visits.ends_step | np.roll(visits.ends_step, -1))
     left_out = dict.fromkeys(visits.table.index[is_alone], "no neighbouring visit") | left_out
-    tests = compare_groups(visits, tracking)
-    return Transitions(table, tests, tracking, dict(sorted(left_out.items())), tuple(visits.notes))
+    left_out, notes = dict(sorted(left_out.items())), visits.notes
+    for lack in ("no subject", "no time", "no group"):
+        if samples := [sample for sample, reason in left_out.items() if reason == lack]:
+            notes.append(f"Left out, with {lack}: {counted(len(samples), 'sample')} ({some(samples)}).")
+    return Transitions(table, compare_groups(visits, tracking), tracking, left_out, tuple(notes))
 
 
 def analyse(visits: Visits, tracking: Tracking, min_stability: float, is_days: bool) -> Dynamics:
