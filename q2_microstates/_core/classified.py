@@ -22,8 +22,9 @@ class Review:
 
     @property
     def wide_states(self) -> list[str]:
-        """Those whose limit admits samples that share little with them."""
-        return list(self.per_state.index[self.per_state["limit"] > FAR * CEILING.get(self.how.metric, 1) + 1e-9])
+        """Those so diffuse that their limit is the cap or more. Centroids, which have no spread, all get the cap."""
+        excess = (self.per_state["limit"] - FAR * CEILING.get(self.how.metric, 1)).round(9)
+        return list(excess.index[excess >= 0]) if excess.any() else []
 
 
 def review(states: States) -> Review:

@@ -25,6 +25,10 @@ def ranks(lineage: str) -> tuple[str, ...]:
     return tuple(rank.strip() for rank in lineage.split(";" if ";" in lineage else "|"))
 
 
+def collapsed(lineage: tuple[str, ...], level: int) -> str:
+    return ";".join((*lineage, *["__"] * level)[:level])
+
+
 def taxa_at_level(
     features: Sequence[str], values: sparse.csr_array, taxonomy: Mapping[str, str] | None, level: int | None
 ) -> list[str]:
@@ -50,7 +54,7 @@ def taxa_at_level(
             f"`level` is {level}, but the lineages have at most {deepest}, as in {';'.join(longest)!r}. "
             f"Levels count a lineage's fields from the left: choose {deepest} or less, or leave `level` out."
         )
-    taxa = [";".join((*lineage, *["__"] * level)[:level]) for lineage in lineages]
+    taxa = [collapsed(lineage, level) for lineage in lineages]
     if not sums:
         return taxa
     # Of stacked ranks keep the one asked for, and lineages that end above it, such as UNCLASSIFIED.

@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from .lineages import collapsed, ranks
 from .names import Directory, Name, parse
 from .results import Model
 from .synonyms import Synonyms
@@ -16,6 +17,7 @@ from .synonyms import Synonyms
 MAIN_SHARE = 0.02  # of some state, from which a feature's absence can move a sample
 MOST_MISSING = 8
 NO_SPECIES = re.compile(r"|sp\d*( .*)?")
+SEQUENCE = re.compile(r"[\da-f]{32}|[ACGT]{50,}")  # an ASV's id, which no database renames
 # GTDB files Gardnerella under Bifidobacterium, as these species. Each genus defines a vaginal community type.
 ABSORBED, ABSORBING = "gardnerella", "bifidobacterium"
 ABSORBED_SPECIES = ("vaginal", "leopoldii", "piotii", "swidsinskii", "pickettii", "greenwoodii")
@@ -61,6 +63,11 @@ def match(features: pd.Index, lineages: Mapping[str, str], model: Model, synonym
             columns[row], ways[row] = _synonym_column(feature, target, known, directory), "synonym"
 
     if not exact:
+        # If the model's table was collapsed beforehand, features may have the lineages that made its ids.
+        alike = _collapsed_columns(texts, known) if lineages else columns
+        for row in np.flatnonzero((columns < 0) & (alike >= 0)).tolist():
+            if not (keeps_apart and _is_absorbed(names[row])):
+                columns[row], ways[row] = alike[row], "id"
         # A lineage that the table has letter for letter shows one database, whose other lineages are other taxa.
         taken = {column for column, way in zip(columns, ways, strict=True) if way == "id" and ";" in known[column]}
         rank = directory.rank(names)
@@ -73,9 +80,17 @@ def match(features: pd.Index, lineages: Mapping[str, str], model: Model, synonym
                 columns[row], ways[row] = column, "higher taxon"
 
     greatest = model.means.div(model.means.sum(axis=1), axis=0).max().reset_index(drop=True)
-    missing = greatest[(greatest >= MAIN_SHARE) & ~greatest.index.isin(columns)].nlargest(MOST_MISSING)
+    missing = greatest[(greatest >= MAIN_SHARE) & ~greatest.index.isin(columns)]
+    missing = missing[[not SEQUENCE.fullmatch(known[column]) for column in missing.index]].nlargest(MOST_MISSING)
     doubts = _doubts(names, columns, ways, directory, greatest, missing)
     return Matching(known, columns, ways, missing.set_axis(known[missing.index]), doubts)
+
+
+def _collapsed_columns(texts: list[str], known: pd.Index) -> np.ndarray:
+    level, lineages = max(feature.count(";") for feature in known) + 1, [ranks(text) for text in texts]
+    if not 1 < level <= max(map(len, lineages)):  # lineages that all end early would pass for its leftovers
+        return np.full(len(texts), -1)
+    return known.get_indexer([collapsed(lineage, level) for lineage in lineages])
 
 
 def _synonym_column(feature: str, target: str, known: pd.Index, directory: Directory) -> int:

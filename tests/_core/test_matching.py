@@ -80,3 +80,20 @@ def test_a_renamed_taxon_is_in_doubt_in_a_model_of_rare_taxa():
     model = model_of(centroids, "horn", taxa="non-dominant", dominant_share=0.1)
     assert states({"s": {"main": 990, "a": 6, "b": 4}}, model) == {"s": "A"}
     assert states({"s": {"main": 990, "renamed": 6, "b": 4}}, model) == {"s": "depends on names"}
+
+
+def test_asvs_match_a_table_that_was_collapsed_beforehand_without_doubt():
+    model = model_of({"bare": {"g__Bacteroides;__": 1}, "fragilis": {"g__Bacteroides;s__fragilis": 1}})
+    taxonomy = {"a": "g__Bacteroides", "b": "g__Bacteroides; s__fragilis"}
+    assert states({"x": {"a": 9, "b": 1}, "y": {"b": 1}}, model, taxonomy) == {"x": "bare", "y": "fragilis"}
+
+
+def test_a_taxonomy_that_ends_early_does_not_give_the_ids_of_leftovers():
+    model = model_of({"leftovers": {"f__Lachnospiraceae;__": 1}, "blautia": {"f__Lachnospiraceae;g__Blautia": 1}})
+    assert states({"s": {"a": 1}}, model, {"a": "f__Lachnospiraceae"}) == {"s": "depends on names"}
+
+
+@pytest.mark.parametrize(("other", "expected"), [("b" * 32, "A"), ("Blautia", "depends on names")])
+def test_a_new_asv_is_not_taken_for_an_absent_one(other, expected):
+    model = model_of({"A": {"a" * 32: 9, "d" * 32: 1}, "B": {"a" * 32: 5, other: 5}})
+    assert states({"s": {"a" * 32: 6, "c" * 32: 4}}, model) == {"s": expected}
