@@ -86,7 +86,7 @@ def _refuse_unusable(model: Model, table: Table) -> None:
             "Make one with build-model, from a feature table whose samples have states."
         )
     if model.algorithm == "mixture":
-        require_counts(table)
+        require_counts(table, "make a model of the mixture's states with build-model")
 
 
 def _can_collapse(table: Table, taxonomy: Mapping[str, str] | None, level: int | None) -> bool:

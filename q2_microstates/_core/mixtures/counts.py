@@ -10,7 +10,7 @@ from ..wording import counted, some
 from .findings import MAX_PARAMETERS, MIN_SAMPLES, Options
 
 
-def require_counts(table: Table) -> None:
+def require_counts(table: Table, otherwise: str = "use identify-states") -> None:
     data = table.values.data
     if len(wrong := np.flatnonzero(np.abs(data - np.rint(data)) > 1e-9 * data)):
         sample = table.samples[np.searchsorted(table.values.indptr, wrong[0], side="right") - 1]
@@ -18,7 +18,7 @@ def require_counts(table: Table) -> None:
             f"Sample {sample!r} has the value {data[wrong[0]]:.10g} for feature "
             f"{table.features[table.values.indices[wrong[0]]]!r}, which is not a whole number. A Dirichlet-multinomial "
             "mixture needs read counts: it weighs each sample by its depth, which proportions and normalised values "
-            "have lost. Give the table of counts, or use identify-states, which takes proportions."
+            f"have lost. Give the table of counts, or {otherwise}, which takes proportions."
         )
 
 
