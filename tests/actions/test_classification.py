@@ -179,7 +179,7 @@ def test_a_mixture_picks_by_posterior_and_needs_counts(classify):
     found = classify(counts, model)
     assert found.state.to_dict() == labels.to_dict()
     np.testing.assert_allclose(found["state-posterior"], joint.max(axis=1) / joint.sum(axis=1))
-    with pytest.raises(ValueError, match="needs read counts.*build-model"):
+    with pytest.raises(ValueError, match=r"needs read counts.*build-model"):
         classify(counts / 40, model)
 
 
