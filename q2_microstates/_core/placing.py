@@ -41,14 +41,20 @@ def nearest_groups(
 
 
 def with_rest(
-    table: pd.DataFrame, cohort: Cohort, labels: np.ndarray, groups: np.ndarray, placed: np.ndarray
+    table: pd.DataFrame,
+    cohort: Cohort,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    placed: np.ndarray,
+    note: str | None = None,
 ) -> pd.DataFrame:
-    """The states table of a subsample, with a row added for each of the rest."""
+    """The states table of a subsample, with a row added for each of the rest. `note` holds for them too."""
     fitted, rest = cohort.profiles, cohort.rest
     if fitted is None or rest is None:
         return table
     own_groups = nearest_groups(fitted, labels, groups, rest, placed)
-    rows = states_table(rest.samples, {}, table["state-verdict"].iloc[0], placed, own_groups, note=NOTE)
+    verdict, note = table["state-verdict"].iloc[0], f"{note}; {NOTE}" if note else NOTE
+    rows = states_table(rest.samples, {}, verdict, placed, own_groups, note=note)
     return pd.concat([table, rows.astype(table.dtypes)]).sort_index()
 
 

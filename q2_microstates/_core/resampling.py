@@ -21,15 +21,29 @@ def subject_numbers(samples: pd.Index, subjects: pd.Series | None) -> np.ndarray
 
 
 def subsample(samples: pd.Index, subjects: pd.Series | None, size: int, seed: int) -> np.ndarray:
-    """The positions of at most `size` samples: whole subjects, unless that leaves so few that they must be thinned."""
+    """The positions of at most `size` samples. Those with a blank subject keep their share, and count as no subject."""
     if len(samples) <= size:
         return np.arange(len(samples))
-    rng, numbers = np.random.default_rng([seed, 2]), Resampler.of(samples, subjects, seed).subjects
+    rng, numbers = np.random.default_rng([seed, 2]), subject_numbers(samples, subjects)
+    known, blank = np.flatnonzero(numbers >= 0), np.flatnonzero(numbers < 0)
+    blanks = size * len(blank) // len(samples)
+    drawn = known[_draw_subjects(numbers[known], size - blanks, rng)]
+    return np.sort(np.r_[drawn, rng.permutation(blank)[:blanks]])
+
+
+def _draw_subjects(numbers: np.ndarray, size: int, rng: np.random.Generator) -> np.ndarray:
+    """In a random order, each whole subject that still fits, unless that leaves so few that they must be thinned."""
     turns = rng.permutation(numbers.max() + 1)[numbers]
-    sizes = np.bincount(turns)
-    chosen = rng.permutation(np.flatnonzero(turns < max((sizes.cumsum() <= size).sum(), KEPT_SUBJECTS)))
+    sizes, room, whole = np.bincount(turns), size, []
+    for turn, own in enumerate(sizes.tolist()):
+        if own <= room:
+            room -= own
+            whole.append(turn)
+    if len(whole) >= KEPT_SUBJECTS:
+        return np.flatnonzero(np.isin(turns, whole))
+    chosen = rng.permutation(np.flatnonzero(turns < KEPT_SUBJECTS))
     depth = pd.Series(chosen).groupby(turns[chosen]).cumcount().to_numpy() / sizes[turns[chosen]]
-    return np.sort(chosen[np.argsort(depth, kind="stable")[:size]])
+    return chosen[np.argsort(depth, kind="stable")[:size]]
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def select(rescorer: Rescorer, rule: Rule) -> tuple[States, Model]:
 
     recluster: Recluster
     if winner:
-        recluster, note = partial(_cluster, method, distances.steps, winner.k), rule.k and f"k = {rule.k} was imposed"
+        recluster = partial(_cluster, method, distances.steps, winner.k)
+        note = f"k = {rule.k} was imposed" if rule.k else None
     else:
         recluster, note = partial(_regroup, landscape, best, labels), "found by density valleys"
     judged = judge(landscape, labels, best, None if winner else best, sizes)
@@ -50,7 +51,7 @@ def select(rescorer: Rescorer, rule: Rule) -> tuple[States, Model]:
         silhouette=scoring.silhouettes(distances.steps, labels), stability=stays, note=note,
     )  # fmt: skip
     finding = Finding(method, metric, {state_name(i): float(each) for i, each in enumerate(jaccards)}, judged.borders)
-    return States(with_rest(table, cohort, labels, judged.groups, placed), decision, finding), model_of(labels)
+    return States(with_rest(table, cohort, labels, judged.groups, placed, note), decision, finding), model_of(labels)
 
 
 def _cluster(algorithm: str, steps: np.ndarray, k: int, drawn: np.ndarray, others: np.ndarray) -> np.ndarray:

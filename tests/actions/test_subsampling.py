@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import qiime2
 from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates._core.resampling import subsample
@@ -78,3 +79,39 @@ def test_a_few_long_series_are_thinned_and_no_subject_is_lost(seed):
     assert len(np.unique(drawn)) == 500
     shares = subjects[drawn].value_counts() - subjects.value_counts() * 500 / len(subjects)
     assert (shares.abs() < 2).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_subject_too_large_to_fit_does_not_end_the_draw(seed):
+    subjects = pd.Series(np.r_[np.repeat(np.arange(400), 2), np.full(1000, 400)])
+    drawn = subsample(subjects.index, subjects, 600, seed)
+    assert list(subjects[drawn].value_counts()) == [2] * 300
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blank_subjects_keep_their_share_and_crowd_out_no_subject(seed):
+    subjects = pd.Series(np.r_[np.repeat(np.arange(30), 50), np.full(500, np.nan)])
+    drawn = subjects[subsample(subjects.index, subjects, 400, seed)]
+    assert drawn.index.is_unique
+    assert drawn.isna().sum() == 100
+    assert list(drawn.value_counts()) == [10] * 30
+
+
+def test_the_steps_agree_with_the_pipeline_on_a_collapsed_subset_with_blank_subjects(run, read, large):
+    table, taxonomy = table_artifact(large.counts), qiime2.Artifact.import_data("FeatureData[Taxonomy]", large.lineages)
+    subjects = column(large.metadata.subject.mask(np.arange(600) % 7 == 0))
+    options = {"level": 6, "taxa": "dominant", "max_samples": 240, "resamples": 5, "max_k": 4, "subjects": subjects}
+    found = run("identify_states", table, taxonomy, k=2, num_partitions=2, **options)
+    (scores,) = run("score_partitions", table, taxonomy, **options)
+    states, _ = run("select_states", scores, table, k=2)
+    assert read(run("report_states", states, scores, table).visualization).headline == read(found.report).headline
+    states = states.view(pd.DataFrame)
+    pd.testing.assert_frame_equal(states, found.states.view(pd.DataFrame))
+    states = states.dropna(subset="state")
+    assert len(states) == 599
+    assert states["state-note"].str.startswith("k = 2 was imposed").all()
+    # One state lumps two groups, and the placed samples find theirs about as well as the fitted ones.
+    placed, fitted = (own["state-group"] for _, own in states.groupby(states["state-silhouette"].notna()))
+    assert placed.nunique() == 3
+    scores = [adjusted_rand_score(large.metadata.planted[groups.index], groups) for groups in (placed, fitted)]
+    assert scores[0] > scores[1] - 0.05
