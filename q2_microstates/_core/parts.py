@@ -25,9 +25,8 @@ def repeat_columns(partition: str, k: int) -> list[str]:
 def merge(parts: Sequence[Part]) -> Scores:
     """Means are taken only here, over all repeats in order, so that every split gives the very same numbers."""
     scores, repeats = parts[0].scores, pd.concat([part.repeats for part in parts]).sort_index()
-    for other in (part.scores for part in parts[1:]):
-        if (other.grid, other.preparation, other.fingerprint) != (scores.grid, scores.preparation, scores.fingerprint):
-            raise ValueError("These parts come from different tables or settings. Give the parts of one run.")
+    if len(parts) > 1 and len({_run_of(part.scores) for part in parts}) > 1:
+        raise ValueError("These parts come from different tables or settings. Give the parts of one run.")
     if list(repeats.index) != list(range(scores.grid.resamples)):
         raise ValueError(
             f"These parts hold {len(repeats)} resamples, {repeats.index.nunique()} of them distinct, and the run has "
@@ -41,6 +40,12 @@ def merge(parts: Sequence[Part]) -> Scores:
         by_cluster += own[1:].mean(axis=1).tolist()
     table = scores.table.assign(**dict(zip(RESAMPLED, means.T, strict=True)))
     return replace(scores, table=table, clusters=scores.clusters.assign(jaccard=by_cluster))
+
+
+def _run_of(scores: Scores) -> tuple[object, ...]:
+    """Subjects change only the resamples, so nothing else would give other ones away."""
+    subjects = None if scores.subjects is None else scores.subjects.to_csv()
+    return scores.grid, scores.preparation, scores.fingerprint, tuple(scores.partitions.index), subjects
 
 
 def mean_and_error(repeats: np.ndarray) -> tuple[float, float]:

@@ -3,6 +3,7 @@ import re
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import qiime2
@@ -15,7 +16,9 @@ from skbio import OrdinationResults
 
 from q2_microstates import actions
 from q2_microstates._core import grid
-from tests.helpers import column, table_artifact
+from q2_microstates._core.manifold import learners
+from q2_microstates._core.manifold.findings import Structure
+from tests.helpers import column, frame, table_artifact
 
 
 def on(executor, folder):
@@ -87,7 +90,7 @@ def test_the_steps_of_pipelines_list_inputs_first_or_else_qiime2_cannot_recycle_
         assert list(signature.signature_order) == [*signature.inputs, *signature.parameters]
 
 
-def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
+def test_parts_that_are_missing_or_of_another_run_are_refused(run, table, cohort):
     def part(number, **options):
         return run("score_resamples", table, part=number, num_partitions=2, resamples=4, max_k=3, **options).scores_part
 
@@ -95,6 +98,8 @@ def test_parts_that_are_missing_or_of_another_run_are_refused(run, table):
         run("merge_scores", [part(1), part(1)])
     with pytest.raises(ValueError, match="different tables or settings"):
         run("merge_scores", [part(1), part(2, random_seed=1)])
+    with pytest.raises(ValueError, match="different tables or settings"):
+        run("merge_scores", [part(1), part(2, subjects=column(cohort.metadata.subject))])
     with pytest.raises(ValueError, match="Part 3 of 2"):
         part(3)
 
@@ -118,3 +123,25 @@ def test_learners_of_other_settings_are_refused(run, table):
     (learned,) = run("learn_manifolds", table, methods=["isomap"], random_seed=1)
     with pytest.raises(ValueError, match="this table with these settings"):
         run("score_structure", table, learned=[learned])
+
+
+def test_parts_in_which_no_k_could_be_scored_merge_to_no_states(run, tmp_path):
+    table = table_artifact(frame(np.ones((120, 3))))
+    whole, split = (run("identify_states", table, max_samples=100, resamples=4, num_partitions=n) for n in (1, 2))
+    assert_same(whole, split, ("states", "scores", "model"), tmp_path)
+    assert list(split.states.view(pd.DataFrame)["state-verdict"]) == ["none"] * 120
+    run("score_resamples", table, resamples=2).scores_part.validate("max")
+
+
+def test_learners_that_fail_in_a_part_of_their_own_are_recorded(run, cohort, monkeypatch):
+    def failing(*_, **__):
+        raise RuntimeError("no convergence")
+
+    monkeypatch.setattr(learners, "umap", failing)
+    monkeypatch.setattr(learners, "tsne", lambda space, dimensions, **_: np.full((len(space.points), 2), np.nan))
+    table = table_artifact(cohort.counts.iloc[:60])
+    learned = [run("learn_manifolds", table, methods=[name])[0] for name in ("umap", "tsne")]
+    states, scores, embeddings = run("score_structure", table, learned=learned)
+    assert set(embeddings.keys()) == {"isomap", "lle", "spectral", "autoencoder"}
+    assert set(scores.view(Structure).trials.query("failure != ''").learner) == {"umap", "tsne"}
+    assert states.view(pd.DataFrame).state.nunique() > 1
