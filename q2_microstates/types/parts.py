@@ -6,10 +6,19 @@ import numpy as np
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.manifold.findings import Learning, Trial
-from .._core.parts import Part
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
-from .scores import fill, read_scores
+from .._core.manifold.findings import LEARNERS, Learning, Trial
+from .._core.parts import Part, repeat_columns
+from .._core.results import PARTITION_KEY, partition_name
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
+from .scores import check_scores, fill, read_scores
 
 MicrostateScoresPart = SemanticType("MicrostateScoresPart")
 MicrostateLearning = SemanticType("MicrostateLearning")
@@ -27,11 +36,7 @@ class MicrostateScoresPartDirectoryFormat(DirectoryFormat):
 
     def _validate_(self, level: str) -> None:
         if level == "max":
-            is_sound = read_part(self).repeats.apply(pd.Series.between, args=(0, 1)).all(axis=1).to_numpy()
-            if not is_sound.all():
-                raise ValidationError(
-                    f"Line {is_sound.argmin() + 2} of repeats.tsv has a score that is not from 0 to 1."
-                )
+            _check(read_part(self))
 
 
 def write_part(part: Part) -> MicrostateScoresPartDirectoryFormat:
@@ -46,6 +51,15 @@ def read_part(stored: MicrostateScoresPartDirectoryFormat) -> Part:
 
 def part_to_dataframe(stored: MicrostateScoresPartDirectoryFormat) -> pd.DataFrame:
     return read_table(stored.path / "repeats.tsv", {"repeat": int}, float).set_index("repeat")
+
+
+def _check(part: Part) -> None:
+    table, repeats = part.scores.table, part.repeats
+    check_scores(part.scores, ["silhouette"])
+    scored = table.loc[table.note == "", list(PARTITION_KEY)].itertuples(index=False)
+    if list(repeats) != [name for key in scored for name in repeat_columns(partition_name(*key), key.k)]:
+        raise ValidationError("Line 1 of repeats.tsv does not name the partitions and clusters of scores.tsv.")
+    require("repeats.tsv", ((repeats >= 0) & (repeats <= 1)).all(axis=1), "has a score that is not from 0 to 1")
 
 
 class MicrostateLearningDirectoryFormat(DirectoryFormat):
@@ -72,14 +86,18 @@ def write_learning(learning: Learning) -> MicrostateLearningDirectoryFormat:
 
 def read_learning(stored: MicrostateLearningDirectoryFormat) -> Learning:
     axes, fits = read_table(stored.path / "points.tsv", {"point": int}, float), []
-    for line, row in enumerate(learning_to_dataframe(stored).itertuples(), start=2):
+    table = learning_to_dataframe(stored)
+    require("fits.tsv", table.learner.isin(LEARNERS), "has an unknown learner")
+    for line, row in enumerate(table.itertuples(), start=2):
         own = axes.filter(like=f"{row.stage}:{row.learner}:").dropna()
         if own.empty != (row.stage == "search" or bool(row.failure)):
             raise ValidationError(f"Line {line} of fits.tsv does not agree with the columns of points.tsv.")
+        try:
+            setting = dict(json.loads(row.setting))
+        except (TypeError, ValueError) as error:
+            raise ValidationError(f"Line {line} of fits.tsv has a setting that is not a JSON object.") from error
         points = None if own.empty else np.ascontiguousarray(own)
-        fits.append(
-            (row.stage, Trial(row.learner, json.loads(row.setting), row.dimensions, points, row.error, row.failure))
-        )
+        fits.append((row.stage, Trial(row.learner, setting, row.dimensions, points, row.error, row.failure)))
     return read_fields(stored.path / "settings.json", Learning, fits=fits)
 
 

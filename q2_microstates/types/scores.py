@@ -1,14 +1,25 @@
 """MicrostateScores: every partition of a grid, with its scores."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product, zip_longest
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.results import CLUSTER_COLUMNS, SCORE_COLUMNS, SCORES, Scores, partition_name
+from .._core.results import CLUSTER_COLUMNS, PARTITION_KEY, SCORE_COLUMNS, SCORES, Scores, partition_name
 from .._core.wording import as_labels
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateScores = SemanticType("MicrostateScores")
 
@@ -23,7 +34,7 @@ class MicrostateScoresDirectoryFormat(DirectoryFormat):
 
     def _validate_(self, level: str) -> None:
         if level == "max":
-            _check(read_scores(self))
+            check_scores(read_scores(self), SCORES)
 
 
 def write_scores(scores: Scores) -> MicrostateScoresDirectoryFormat:
@@ -71,25 +82,33 @@ def scores_to_dataframe(stored: MicrostateScoresDirectoryFormat) -> pd.DataFrame
     return read_table(stored.path / "scores.tsv", SCORE_COLUMNS)
 
 
-def _check(scores: Scores) -> None:
+def check_scores(scores: Scores, measured: Sequence[str]) -> None:
     grid, samples = scores.grid, scores.partitions.index
-    if len(scores.table) != len(grid.algorithms) * len(grid.metrics) * (grid.max_k - grid.min_k + 1):
-        raise ValidationError("scores.tsv does not have a row for each algorithm, metric and k of settings.json.")
-    if not (samples.is_unique and samples.is_monotonic_increasing):
-        raise ValidationError("partitions.tsv must list each sample once, in id order.")
-    if scores.subjects is not None and not (
-        scores.subjects.index.is_unique and samples.isin(scores.subjects.index).all()
-    ):
-        raise ValidationError("subjects.tsv must list each sample of partitions.tsv once.")
+    keys = list(product(grid.algorithms, grid.metrics, range(grid.min_k, grid.max_k + 1)))
+    rows = scores.table[list(PARTITION_KEY)].itertuples(index=False, name=None)
+    is_in_turn = [row == key for row, key in zip_longest(rows, keys)]
+    require("scores.tsv", is_in_turn, "does not hold the next algorithm, metric and k of settings.json")
+    require("partitions.tsv", np.r_[True, samples[1:] > samples[:-1]], "repeats a sample, or is out of id order")
+    if scores.subjects is not None:
+        require("subjects.tsv", ~scores.subjects.index.duplicated(), "repeats a sample")
+        require("partitions.tsv", samples.isin(scores.subjects.index), "has a sample that subjects.tsv lacks")
+    if scores.taxa is not None:
+        require("taxa.tsv", ~scores.taxa.index.duplicated(), "repeats a feature")
+    sizes = []
     for line, row in enumerate(scores.table.to_dict("records"), start=2):
         if row["note"]:
             continue
-        for score in SCORES:
+        for score in measured:
             if not (-1 if score == "silhouette" else 0) <= row[score] <= 1:
                 raise ValidationError(f"Line {line} of scores.tsv has the impossible {score} {row[score]}.")
         name = partition_name(row["algorithm"], row["metric"], row["k"])
-        if set(scores.partitions.get(name, [])) != set(range(1, row["k"] + 1)):
+        if name not in scores.partitions:
             raise ValidationError(f"Line {line} of scores.tsv scores {name}, and partitions.tsv has no such partition.")
+        labels = scores.partitions[name]
+        require("partitions.tsv", labels.between(1, row["k"]), f"has a cluster that {name} cannot have")
+        sizes += np.bincount(labels, minlength=row["k"] + 1)[1:].tolist()
+    is_counted = [size == found != 0 for size, found in zip_longest(scores.clusters["size"], sizes)]
+    require("clusters.tsv", is_counted, "does not give the size of the next cluster of partitions.tsv")
 
 
 TRANSFORMERS = [write_scores, read_scores, scores_to_dataframe]

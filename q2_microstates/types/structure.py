@@ -1,12 +1,21 @@
 """MicrostateStructure: all that assess-structure measured."""
 
 from collections.abc import Mapping
+from itertools import zip_longest
 
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.manifold.findings import PARTITION_COLUMNS, QUALITY_COLUMNS, TRIAL_COLUMNS, Structure
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .._core.manifold.findings import GRADES, PARTITION_COLUMNS, QUALITY_COLUMNS, TRIAL_COLUMNS, Structure
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateStructure = SemanticType("MicrostateStructure")
 TABLES: dict[str, Mapping[str, type]] = {
@@ -53,9 +62,14 @@ def structure_to_dataframe(stored: MicrostateStructureDirectoryFormat) -> pd.Dat
 
 
 def _check(structure: Structure) -> None:
+    taxa, grades = structure.taxa, (*GRADES, "excluded", "rejected", "reference")
+    require("taxa.tsv", ~taxa.index.duplicated(), "repeats a sample")
+    require("taxa.tsv", ((taxa >= 0) & (taxa <= 1 + 1e-9)).all(axis=1), "has a share that is not from 0 to 1")
+    require("partitions.tsv", structure.partitions.grade.isin(grades), "has an unknown grade")
     for name in BY_SAMPLE:
-        if (table := getattr(structure, name)) is not None and not table.index.equals(structure.taxa.index):
-            raise ValidationError(f"{name}.tsv must list the samples of taxa.tsv, in the same order.")
+        if (table := getattr(structure, name)) is not None:
+            is_in_turn = [own == other for own, other in zip_longest(table.index, taxa.index)]
+            require(f"{name}.tsv", is_in_turn, "does not hold the sample that taxa.tsv has on that line")
     for row in {structure.best, *structure.shown.values()} - {None}:
         if structure.partitions.grade.get(row) not in ("supported", "partial"):
             raise ValidationError(f"findings.json names row {row} of partitions.tsv, which is no passing partition.")
