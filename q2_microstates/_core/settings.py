@@ -1,5 +1,6 @@
 """What a user chooses, with the defaults of García-Jiménez and Wilkinson (2019)."""
 
+import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -15,6 +16,13 @@ def works_by_subject(subjects: pd.Series | None) -> bool:
     return subjects is not None and subjects.nunique() >= MIN_SUBJECTS
 
 
+def refuse_nan(**parameters: object) -> None:
+    """QIIME 2's ranges let NaN through, and every comparison with it is false."""
+    for name, value in parameters.items():
+        if isinstance(value, float) and math.isnan(value):
+            raise ValueError(f"`{name}` is NaN. Give a number, or leave it out.")
+
+
 @dataclass(frozen=True)
 class Preparation:
     """How a table becomes the profiles that are compared."""
@@ -22,6 +30,9 @@ class Preparation:
     level: int | None = None
     taxa: str = "all"
     dominant_share: float = 0.01
+
+    def __post_init__(self) -> None:
+        refuse_nan(**vars(self))
 
 
 @dataclass(frozen=True)
@@ -55,6 +66,9 @@ class Rule:
     decide_by: str | None = None
     k: int | None = None
     accept_valleys: bool = True
+
+    def __post_init__(self) -> None:
+        refuse_nan(**vars(self))
 
     @property
     def is_published(self) -> bool:

@@ -30,7 +30,8 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
     n_jobs=1,
     num_partitions=1,
 ):
-    Rule(decide_by=decide_by).deciding(tuple(algorithms or Grid.algorithms))  # refuses before the slow step
+    rule = Rule(min_silhouette, min_prediction_strength, min_jaccard, min_state_size, decide_by, k, accept_valleys)
+    rule.deciding(tuple(algorithms or Grid.algorithms))  # refuses before the slow step
     scoring = {
         "table": table,
         "taxonomy": taxonomy,
@@ -54,17 +55,6 @@ def identify_states(  # type: ignore[no-untyped-def]  # older QIIME 2 releases r
         shares = [{"part": part + 1, "num_partitions": count} for part in range(count)]
         parts = side_by_side(ctx, "score_resamples", shares, **scoring)
         (scores,) = ctx.get_action("microstates", "merge_scores")(parts)
-    states, model = ctx.get_action("microstates", "select_states")(
-        scores,
-        table,
-        min_silhouette=min_silhouette,
-        min_prediction_strength=min_prediction_strength,
-        min_jaccard=min_jaccard,
-        min_state_size=min_state_size,
-        decide_by=decide_by,
-        k=k,
-        accept_valleys=accept_valleys,
-        n_jobs=n_jobs,
-    )
+    states, model = ctx.get_action("microstates", "select_states")(scores, table, **vars(rule), n_jobs=n_jobs)
     (report,) = ctx.get_action("microstates", "report_states")(states, scores, table, taxonomy=taxonomy, n_jobs=n_jobs)
     return states, scores, model, report
