@@ -26,13 +26,13 @@ FIT_COLUMNS = {"stage": str, "learner": str, "setting": str, "dimensions": int, 
 
 
 class MicrostateScoresPartDirectoryFormat(DirectoryFormat):
-    tables = model.FileCollection(r"(scores|clusters|partitions|taxa|subjects)\.tsv", format=MicrostateTableFormat)
+    scores = model.File("scores.tsv", format=MicrostateTableFormat)
+    clusters = model.File("clusters.tsv", format=MicrostateTableFormat)
+    partitions = model.File("partitions.tsv", format=MicrostateTableFormat)
+    taxa = model.File("taxa.tsv", format=MicrostateTableFormat, optional=True)
+    subjects = model.File("subjects.tsv", format=MicrostateTableFormat, optional=True)
     repeats = model.File("repeats.tsv", format=MicrostateTableFormat)
     settings = model.File("settings.json", format=MicrostateRecordFormat)
-
-    @tables.set_path_maker
-    def table_path(self, name: str) -> str:
-        return f"{name}.tsv"
 
     def _validate_(self, level: str) -> None:
         if level == "max":

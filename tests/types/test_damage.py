@@ -44,3 +44,11 @@ def test_a_damaged_artifact_is_refused(found, tmp_path, output, file, old, new, 
     (tmp_path / file).write_bytes(damaged.encode(errors="surrogateescape"))
     with pytest.raises(ValidationError, match=message):
         qiime2.Artifact.import_data(artifact.type, str(tmp_path), artifact.format).validate("max")
+
+
+def test_a_part_without_one_of_its_tables_is_refused(tmp_path):
+    part = qiime2.Artifact.load(str(STORED / "part.qza"))
+    part.export_data(str(tmp_path))
+    (tmp_path / "clusters.tsv").unlink()
+    with pytest.raises(ValidationError, match="clusters"):
+        qiime2.Artifact.import_data(part.type, str(tmp_path), part.format)
