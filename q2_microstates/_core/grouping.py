@@ -86,13 +86,15 @@ def join(landscape: Landscape, labels: np.ndarray, min_size: int, level: float =
         return landscape.between(samples(first), samples(second))
 
     def joined(groups: list[Clusters], level: float) -> list[Clusters]:
-        for pair in sorted(combinations(groups, 2), key=lambda pair: gaps[np.ix_(*pair)].min()):
-            seen = view(*pair)
-            if seen.p_value > level or min(len(samples(group)) for group in pair) < min_size:
-                doubts.append(landscape.is_doubtful(samples(pair[0]), samples(pair[1]), seen))
-                union = tuple(sorted(pair[0] + pair[1]))
-                return joined(sorted([union, *(group for group in groups if group not in pair)]), level)
-        return groups
+        while True:
+            for pair in sorted(combinations(groups, 2), key=lambda pair: gaps[np.ix_(*pair)].min()):
+                seen = view(*pair)
+                if seen.p_value > level or min(len(samples(group)) for group in pair) < min_size:
+                    break
+            else:
+                return groups
+            doubts.append(landscape.is_doubtful(samples(pair[0]), samples(pair[1]), seen))
+            groups = sorted([tuple(sorted(pair[0] + pair[1])), *(group for group in groups if group not in pair)])
 
     groups = joined([(cluster,) for cluster in range(len(sets))], level)
     # Some split must be strong once the weakly parted groups are joined. Joining can blur every valley, so a

@@ -13,7 +13,9 @@ GIB = 2**30
 RESERVE = GIB // 2  # for compiling, threads and figures
 
 
-def require_room(samples: int, threads: int, for_manifolds: bool = False, can_subsample: bool = True) -> None:
+def require_room(
+    samples: int, threads: int, for_manifolds: bool = False, can_subsample: bool = True, reserve: int = RESERVE
+) -> None:
     remedy = "Lower `max_samples` to fit on a subsample" if can_subsample else "Keep fewer samples"
     if samples > (limit := MAX_MANIFOLD_SAMPLES if for_manifolds else MAX_SAMPLES):
         raise ValueError(f"There are {samples:,} samples to compare in pairs, and the limit is {limit:,}. {remedy}.")
@@ -21,10 +23,10 @@ def require_room(samples: int, threads: int, for_manifolds: bool = False, can_su
     # For manifolds, each thread may hold an 8-byte matrix of its own.
     per_pair = 8 + 8 * threads if for_manifolds else 12 + max(2, threads)
     room, needed = available_bytes(), per_pair * samples**2
-    if needed > room - min(needed, RESERVE):
+    if needed > room - min(needed, reserve):
         raise ValueError(
-            f"{samples:,} samples need about {(needed + RESERVE) / GIB:.1f} GiB of memory, and {room / GIB:.1f} GiB is "
-            f"available, enough for about {math.isqrt(max(room - RESERVE, 0) // per_pair):,}. {remedy}, or give the "
+            f"{samples:,} samples need about {(needed + reserve) / GIB:.1f} GiB of memory, and {room / GIB:.1f} GiB is "
+            f"available, enough for about {math.isqrt(max(room - reserve, 0) // per_pair):,}. {remedy}, or give the "
             "job more memory."
         )
 

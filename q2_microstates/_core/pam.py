@@ -53,7 +53,9 @@ def coarsened(distances: np.ndarray, members: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _pam(distances: np.ndarray, coarse: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.ndarray) -> np.ndarray:
+def _pam(
+    distances: np.ndarray, coarse: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.ndarray
+) -> np.ndarray:
     built = _no_medoids(coarse, ks[-1])
     labels = np.full((len(ks), len(distances)), -1, np.int16)
     k = int64(0)  # typed, as are the flags below: numba compiles a callee anew for each literal

@@ -1,7 +1,5 @@
 """Going back from stored scores to the samples that they were made from."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from . import scoring
@@ -25,7 +23,7 @@ class Rescorer:
         self.cohort, self.scores, self.workers = cohort, scores, workers
         self.resampler = Resampler.of(cohort.samples, scores.subjects, scores.grid.random_seed)
         self.valley_metric = "jsd" if cohort.profiles else SUPPLIED
-        self.distances = lru_cache(maxsize=2)(self._distances)  # a candidate has two metrics
+        self._recent: dict[str, Distances] = {}  # lru_cache would make a cycle, and hold them after the action ends
         scored, given = {*scores.partitions.index, *scores.excluded}, {*cohort.samples, *cohort.excluded}
         if scores.unfitted and (scores.unfitted != cohort.unfitted or scored != given):
             raise self._mismatch(
@@ -35,7 +33,8 @@ class Rescorer:
             raise self._mismatch(f"only one of the two has {some(sorted(scored ^ given))}")
         if scores.excluded != cohort.excluded:
             raise self._mismatch("other samples are empty")
-        require_room(len(cohort.samples), workers.threads, can_subsample=cohort.profiles is not None)
+        # Scoring may have spent the reserve, and a run that was let in must not be refused halfway.
+        require_room(len(cohort.samples), workers.threads, can_subsample=cohort.profiles is not None, reserve=0)
 
     def resample(self, algorithm: str, metric: str, k: int, score: str, repeats: range) -> np.ndarray:
         steps, ks = self.distances(metric).steps, np.array([k])
@@ -57,7 +56,14 @@ class Rescorer:
                 squares[row] = own.astype(np.uint64) ** 2 >> 31
         return Landscape(squares, subject_numbers(self.cohort.samples, self.scores.subjects))
 
-    def _distances(self, metric: str) -> Distances:
+    def distances(self, metric: str) -> Distances:
+        """Keeps the last two, since a candidate has two metrics."""
+        if metric not in self._recent and len(self._recent) == 2:
+            del self._recent[next(iter(self._recent))]
+        self._recent[metric] = self._recent.pop(metric, None) or self._measure(metric)
+        return self._recent[metric]
+
+    def _measure(self, metric: str) -> Distances:
         distances, table = self.cohort.matrix(metric, self.workers), self.scores.table
         # Other values under the same ids would show in any silhouette.
         for row in table[table.metric == metric].dropna(subset="silhouette").head(1).itertuples():

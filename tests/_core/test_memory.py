@@ -1,6 +1,10 @@
+import gc
+
 import pytest
 
 from q2_microstates._core import memory
+from q2_microstates._core.distances import Distances
+from q2_microstates._core.valleys import Landscape
 
 
 def test_too_many_samples_are_refused():
@@ -24,3 +28,17 @@ def test_a_containers_limit_is_found(tmp_path, line, file):
     (tmp_path / file).parent.mkdir(parents=True)
     (tmp_path / file).write_text("12345\n")
     assert memory._container_limits(tmp_path / "cgroup", tmp_path) == [12345]
+
+
+def test_no_distance_matrix_waits_for_the_garbage_collector(run, found, table):
+    def held():
+        return sum(type(each) in (Distances, Landscape) for each in gc.get_objects())
+
+    gc.collect()
+    before = held()
+    gc.disable()
+    try:
+        run("select_states", found.scores, table)
+        assert held() == before
+    finally:
+        gc.enable()
