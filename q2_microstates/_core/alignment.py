@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from .wording import as_labels, looks_blank, some
+from .wording import as_labels, looks_unknown, some
 
 
 def align(values: pd.Series | pd.DataFrame, samples: pd.Index, source: str, ignore_missing_samples: bool) -> Any:
@@ -26,7 +26,7 @@ def check_subjects(values: pd.Series, name: str) -> pd.Series:
     """Each sample's subject as text, also where subjects are numbered. `name` is how an error calls the column."""
     if len(values) and values.isna().all():
         raise ValueError(f"{name} is blank for every sample. Choose another, or none.")
-    if len(unclear := values[looks_blank(values)]):
+    if len(unclear := values[looks_unknown(values)]):
         raise ValueError(
             f"{name} has {unclear.iloc[0]!r} for {some(unclear.index)}. Leave an unknown subject blank, or rename it."
         )

@@ -53,7 +53,7 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
     if len(names := natural_order(assigned.dropna())) > 1:
         labels = pd.Categorical(assigned, names).codes.astype(np.int16)
         per_state["silhouette"] = (
-            pd.Series(silhouettes(distances.steps, labels)).groupby(assigned.dropna().array).mean()
+            pd.Series(silhouettes(distances.steps, labels)).groupby(assigned.dropna().to_numpy()).mean()
         )
     if states.finding:
         per_state["jaccard"] = pd.Series(states.finding.jaccards)

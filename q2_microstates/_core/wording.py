@@ -53,6 +53,12 @@ def looks_blank(labels: pd.Series) -> pd.Series:
     return labels.astype(str).str.lower().isin(["na", "n/a", "#n/a", "nan", "<na>"]) & labels.notna()
 
 
+def looks_unknown(labels: pd.Series) -> pd.Series:
+    """Where a label looks blank, or is one of the ways in which sequence archives say that a value is missing."""
+    words = r"unknown|unspecified|missing(:.*)?|not[ _](applicable|collected|provided)|restricted access"
+    return looks_blank(labels) | labels.astype(str).str.fullmatch(words, case=False, na=False)
+
+
 def as_labels(values: pd.Series) -> pd.Series:
     """Values as text, with 1.0 as 1. Blanks stay blank."""
     text = values.convert_dtypes().astype(str).astype(object)

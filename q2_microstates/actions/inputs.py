@@ -1,7 +1,6 @@
 """From QIIME 2's views to the core's."""
 
 import csv
-from typing import Any
 
 import biom
 import pandas as pd
@@ -10,12 +9,13 @@ import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 from qiime2.metadata.base import is_id_header
 
+from .._core.alignment import align, check_subjects
 from .._core.cohort import Cohort
 from .._core.profiles import Profiles, Table, prepare
 from .._core.rescoring import Rescorer
 from .._core.results import Scores
 from .._core.settings import Preparation
-from .._core.wording import as_labels, looks_blank, some
+from .._core.wording import some
 from .._core.workers import Workers
 
 
@@ -50,41 +50,10 @@ def read_column(column: qiime2.MetadataColumn, samples: pd.Index, ignore_missing
     return align(column.to_series(), samples, "metadata", ignore_missing_samples)
 
 
-def align(values: pd.Series | pd.DataFrame, samples: pd.Index, source: str, ignore_missing_samples: bool) -> Any:
-    if len(missing := samples.difference(values.index)) and not (
-        ignore_missing_samples and len(missing) < len(samples)
-    ):
-        raise ValueError(
-            f"These samples are missing from the {source}: {some(missing, 10)}. "
-            + (
-                "Add them, or set `ignore_missing_samples` to treat them as blank."
-                if len(missing) < len(samples)
-                else "That is all of them: check that the ids match."
-            )
-        )
-    return values.reindex(samples)
-
-
 def read_subjects(column: qiime2.MetadataColumn | None, samples: pd.Index, ignore_missing: bool) -> pd.Series | None:
     if column is None:
         return None
     return check_subjects(read_column(column, samples, ignore_missing), f"The `subjects` column {column.name!r}")
-
-
-def check_subjects(values: pd.Series, name: str) -> pd.Series:
-    """Each sample's subject as text, also where subjects are numbered. `name` is how an error calls the column."""
-    if len(values) and values.isna().all():
-        raise ValueError(f"{name} is blank for every sample. Choose another, or none.")
-    if len(unclear := values[looks_blank(values)]):
-        raise ValueError(
-            f"{name} has {unclear.iloc[0]!r} for {some(unclear.index)}. Leave an unknown subject blank, or rename it."
-        )
-    if pd.api.types.is_numeric_dtype(values) and (values % 1 > 0).any():
-        raise ValueError(
-            f"{name} was read as decimal numbers, so subjects such as 1.1 and 1.10 would count as one. "
-            "Mark it as categorical in a `#q2:types` row below the header."
-        )
-    return as_labels(values).rename("subject").rename_axis("sample-id")
 
 
 def rescorer(

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import qiime2
 
+from .._core.alignment import align, check_subjects
 from .._core.wording import as_labels, looks_blank, some
-from .inputs import align, check_subjects
 
 DATE = r"\d{4}[-/]\d\d?(?:[-/]\d\d?(?:[T ]\d.*)?)?"  # the year comes first, so the order is never in doubt
 COMPACT_DATE = r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.results import States
-from .._core.wording import as_labels, looks_blank, some
+from .._core.wording import as_labels, looks_unknown, some
 from .metadata import sample_times, sheet_column, subject_labels
 
 NO_EVENT = ("0", "0.0", "no", "n", "none", "false", "f", "-")
@@ -34,7 +34,7 @@ def read_events(
     values = sheet_column(sheet, event_column, "event_column")
     labels, subjects = as_labels(values), as_labels(sheet[subject_column])
     words = labels.astype(str).str.lower()
-    is_event = labels.notna() & ~words.isin(NO_EVENT) & ~looks_blank(labels)
+    is_event = labels.notna() & ~words.isin(NO_EVENT) & ~looks_unknown(labels)
     is_placed = subjects.isin(samples["subject"].dropna()) & sheet[time_column].notna()
     kinds = labels.mask(words.isin(BARE_EVENT) | pd.api.types.is_numeric_dtype(values), event_column)
     times = sample_times(sheet[sheet.index.isin(samples.index) | is_event & is_placed], time_column)
@@ -47,7 +47,7 @@ def _groups(sheet: pd.DataFrame, column: str) -> pd.Series:
     groups = as_labels(sheet_column(sheet, column, "group_column"))
     if groups.isna().all():
         raise ValueError(f"The `group_column` {column!r} is blank for every sample. Choose another, or none.")
-    if len(unclear := groups[looks_blank(groups)]):
+    if len(unclear := groups[looks_unknown(groups)]):
         raise ValueError(
             f"The `group_column` {column!r} has {unclear.iloc[0]!r} for {some(unclear.index)}. "
             "Leave an unknown group blank, or rename it."

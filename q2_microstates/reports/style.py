@@ -42,4 +42,7 @@ def fitted(text: str, width: int = 24, lines: int = 2) -> str:
     """A user's text, wrapped to fit a figure. The zero-width space keeps legends from hiding a leading underscore."""
     printable = "".join(character if character.isprintable() else " " for character in text)
     wrapped = textwrap.wrap(printable, width)
-    return "\u200b" * text.startswith("_") + "\n".join(wrapped[:lines]) + "…" * (len(wrapped) > lines)
+    if len(wrapped) > lines:  # long names often differ only at the end
+        last, end = " ".join(wrapped[lines - 1 :]), width // 2
+        wrapped[lines - 1 :] = [f"{last[: width - end - 1]}…{printable.rstrip()[-end:]}"]
+    return "\u200b" * text.startswith("_") + "\n".join(wrapped)

@@ -2,6 +2,7 @@
 
 import pytest
 from qiime2.plugin import Bool, Choices, Float, Int, List, Metadata, Range, Str, Threads, TypeMap
+from qiime2.sdk.usage import DiagnosticUsage
 from qiime2.sdk.util import is_metadata_type, is_parallel_type
 
 from q2_microstates.plugin_setup import plugin
@@ -64,3 +65,23 @@ def test_galaxy_can_match_every_input_and_output(action):
         kind = spec.qiime_type
         assert not is_mapped(kind), name
         assert "Properties" not in str(kind), name
+
+
+class GalaxyLimits(DiagnosticUsage):
+    """Walks through an example without running it, and stops where q2galaxy would."""
+
+    def construct_artifact_collection(self, name, members):
+        pytest.fail(f"q2galaxy reads {name!r} from a folder that it wrote. Use init_artifact_collection.")
+
+    def get_metadata_column(self, name, column_name, variable):
+        merged = [record.variable for record in self.render() if record.source == "merge_metadata"]
+        assert variable not in merged, "q2galaxy takes no column from merged metadata."
+        return super().get_metadata_column(name, column_name, variable)
+
+
+@every_action
+@pytest.mark.usefixtures("plugin")  # an example finds its actions through the plugin manager
+def test_every_example_keeps_to_the_steps_that_render(action):
+    for example in action.examples.values():
+        example(use := GalaxyLimits())
+        assert "action" in [record.source for record in use.render()]

@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from ..spelling import lookalikes
-from ..wording import counted, looks_blank, natural_order
+from ..wording import counted, looks_unknown, natural_order
 from .designs import Within, between_subjects, effect_size, encode, means, within_subjects
 from .findings import LEVEL, PERCENTILES
 from .permuting import Outcome, Permuter
 
 MOST_CATEGORIES = 30
 # How the sequence archives and Qiita mark a value that is not known.
-UNKNOWN = r"(?i)unknown|unspecified|missing(:.*)?|not[ _](applicable|collected|provided)|restricted access"
 
 
 class Samples(NamedTuple):
@@ -89,7 +88,7 @@ def _read(column: pd.Series) -> tuple[Trait, list[str]]:
     notes = []
     if 0 < len(words) < len(categories) / 4:
         notes = [f"Text such as {words.iloc[0]!r} makes its numbers count as categories: blank those cells."]
-    elif len(unclear := categories[looks_blank(categories) | categories.str.fullmatch(UNKNOWN)]):
+    elif len(unclear := categories[looks_unknown(categories)]):
         notes = [f"{unclear.iloc[0]!r} counts as a category: blank those cells if it means unknown."]
     return Trait(pd.Index(categories).get_indexer(column), list(categories)), notes + lookalikes(words, "values")
 

@@ -1,8 +1,9 @@
 """States against metadata, and against other labels."""
 
+import qiime2
 from qiime2.sdk.usage import Usage, UsageVariable
 
-from .common import column_of, metadata_of, named, run, states_of
+from .common import column_of, metadata_of, named, planted_states, run, states_of
 
 
 def _associations(use: Usage) -> UsageVariable:
@@ -20,7 +21,7 @@ def plot_tests(use: Usage) -> None:
 
 
 def against_published_types(use: Usage) -> None:
-    states = use.construct_artifact_collection("labelings", {"ours": states_of(use)})
+    states = use.init_artifact_collection("labelings", lambda: qiime2.ResultCollection({"ours": planted_states()}))
     inputs = {"states": states, "metadata": column_of(use, "planted")}
     (report,) = run(use, "compare_states", {"visualization": "comparison"}, **inputs)
     report.assert_output_type("Visualization")

@@ -26,10 +26,14 @@ def metadata_of(use: Usage) -> UsageVariable:
     return use.init_metadata("metadata", lambda: qiime2.Metadata(cohort().metadata))
 
 
+def planted_states() -> qiime2.Artifact:
+    labels = cohort().metadata.planted.map({"A": "state-1", "B": "state-2", "C": "state-3"}).to_frame("state")
+    return qiime2.Artifact.import_data("SampleData[StateAssignment]", labels)
+
+
 def states_of(use: Usage) -> UsageVariable:
     """The planted communities, for examples that start from states."""
-    labels = cohort().metadata.planted.map({"A": "state-1", "B": "state-2", "C": "state-3"}).to_frame("state")
-    return use.init_artifact("states", lambda: qiime2.Artifact.import_data("SampleData[StateAssignment]", labels))
+    return use.init_artifact("states", planted_states)
 
 
 def column_of(use: Usage, name: str) -> UsageVariable:

@@ -1,6 +1,9 @@
 """Describing states, and looking within them."""
 
+from functools import cache
+
 import qiime2
+from qiime2.sdk import PluginManager
 from qiime2.sdk.usage import Usage
 
 from .common import assert_states, cohort, column_of, named, run, states_of, table_of, taxonomy_of
@@ -33,13 +36,22 @@ def compare_six_subsets(use: Usage) -> None:
 
 
 def report_two_levels(use: Usage) -> None:
-    inputs, states, scores = {"table": table_of(use), "taxonomy": taxonomy_of(use)}, {}, {}
-    for name, level in (("family", 5), ("genus", 6)):
-        (scores[name],) = run(use, "score_partitions", {"scores": f"{name}_scores"}, **inputs, level=level)
-        outputs = {"states": f"{name}_states", "model": f"{name}_model"}
-        states[name], _ = run(use, "select_states", outputs, scores=scores[name], table=inputs["table"])
+    @cache
+    def at_two_levels() -> dict[str, qiime2.ResultCollection]:
+        identify = PluginManager().plugins["microstates"].actions["identify_states"]
+        table = qiime2.Artifact.import_data("FeatureTable[Frequency]", cohort().counts)
+        taxonomy = qiime2.Artifact.import_data("FeatureData[Taxonomy]", cohort().lineages)
+        runs = {name: identify(table, taxonomy, level=level) for name, level in (("family", 5), ("genus", 6))}
+        return {
+            "states": qiime2.ResultCollection({name: each.states for name, each in runs.items()}),
+            "scores": qiime2.ResultCollection({name: each.scores for name, each in runs.items()}),
+        }
+
+    use.comment("The collections hold the states and scores of identify-states at levels 5 (family) and 6 (genus).")
+    inputs = {"table": table_of(use), "taxonomy": taxonomy_of(use)}
     both = {
-        name: use.construct_artifact_collection(name, own) for name, own in (("states", states), ("scores", scores))
+        "states": use.init_artifact_collection("states", lambda: at_two_levels()["states"]),
+        "scores": use.init_artifact_collection("scores", lambda: at_two_levels()["scores"]),
     }
     (report,) = run(use, "report_taxa_subsets", {"visualization": "report"}, **both, **inputs)
     report.assert_has_line_matching("agreement.tsv", "genus\t1.0\t1.0")
