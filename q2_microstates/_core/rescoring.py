@@ -23,7 +23,7 @@ class Rescorer:
         self.cohort, self.scores, self.workers = cohort, scores, workers
         self.resampler = Resampler.of(cohort.samples, scores.subjects, scores.grid.random_seed)
         self.valley_metric = "jsd" if cohort.profiles else SUPPLIED
-        self._recent: dict[str, Distances] = {}  # lru_cache would make a cycle, and hold them after the action ends
+        self.recent: dict[str, Distances] = {}  # lru_cache would make a cycle, and hold them after the action ends
         scored, given = {*scores.partitions.index, *scores.excluded}, {*cohort.samples, *cohort.excluded}
         if scores.unfitted and (scores.unfitted != cohort.unfitted or scored != given):
             raise self._mismatch(
@@ -58,10 +58,10 @@ class Rescorer:
 
     def distances(self, metric: str) -> Distances:
         """Keeps the last two, since a candidate has two metrics."""
-        if metric not in self._recent and len(self._recent) == 2:
-            del self._recent[next(iter(self._recent))]
-        self._recent[metric] = self._recent.pop(metric, None) or self._measure(metric)
-        return self._recent[metric]
+        if metric not in self.recent and len(self.recent) == 2:
+            del self.recent[next(iter(self.recent))]
+        self.recent[metric] = self.recent.pop(metric) if metric in self.recent else self._measure(metric)
+        return self.recent[metric]
 
     def _measure(self, metric: str) -> Distances:
         distances, table = self.cohort.matrix(metric, self.workers), self.scores.table

@@ -8,7 +8,7 @@ import pandas as pd
 from q2_types.feature_data import TSVTaxonomyFormat
 
 from .._core.results import MODEL_METRICS, Model, States
-from .._core.settings import Preparation
+from .._core.settings import Preparation, refuse_nan
 
 
 def build_model(
@@ -55,6 +55,7 @@ def classify_samples(
     from .._core.classification import Options, classify
     from .inputs import read_table, read_taxonomy
 
+    refuse_nan(min_matched_share=min_matched_share, max_distance=max_distance)
     options = Options(level, max_distance, min_matched_share, decline, exact_names)
     pairs = {} if synonyms is None else dict(synonyms.to_numpy())
     return classify(read_table(table), read_taxonomy(taxonomy), model, pairs, options)

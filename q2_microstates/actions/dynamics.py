@@ -7,6 +7,7 @@ import qiime2
 
 from .._core.dynamics.results import Tracking, Transitions
 from .._core.results import States
+from .._core.settings import refuse_nan
 
 
 def count_transitions(
@@ -27,6 +28,7 @@ def count_transitions(
     from .metadata import read_sheet
     from .timelines import read_samples
 
+    refuse_nan(max_gap=max_gap)
     tracking = Tracking(max_gap, replicate_handling, resamples, permutations, random_seed)
     sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
     samples = read_samples(states, sheet, subject_column, time_column, group_column)
@@ -60,6 +62,7 @@ def plot_dynamics(
     from .metadata import holds_dates, read_sheet
     from .timelines import read_events, read_samples
 
+    refuse_nan(max_gap=max_gap, min_stability=min_stability)
     tracking = Tracking(max_gap, replicate_handling, resamples, permutations, random_seed)
     sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
     samples = read_samples(states, sheet, subject_column, time_column, group_column)

@@ -59,7 +59,7 @@ class Found:
         with working(self._n_jobs) as workers:
             rescorer = Rescorer(Cohort.of_profiles(self._profiles), self._scores, workers)
             summary = summarise(self._states, rescorer, self._lineages)
-        rescorer.distances.cache_clear()
+        rescorer.recent.clear()
         with TemporaryDirectory() as draft:  # a failure leaves the earlier report whole
             write_states_report(Path(draft), summary, None)
             folder.mkdir(parents=True, exist_ok=True)
@@ -153,7 +153,7 @@ def find_states(
         who = check_subjects(align(who, profiles.samples, "`subjects`", ignore_missing_samples), "`subjects`")
     with working(options["n_jobs"]) as workers:
         states, _, rescorer = identify(profiles, preparation, grid, rule, who, workers)
-    rescorer.distances.cache_clear()  # a notebook lives on, and these matrices may take gigabytes
+    rescorer.recent.clear()  # a notebook lives on, and these matrices may take gigabytes
 
     shown, scores = _on_index(states.table, table.index), rescorer.scores
     verdict = shown["state-verdict"].iloc[0]

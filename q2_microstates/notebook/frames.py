@@ -62,7 +62,8 @@ def _values(table: pd.DataFrame) -> Any:
         )
     if fills := [kind.fill_value for kind in kinds if isinstance(kind, pd.SparseDtype) and not _is_zero(kind)]:
         raise ValueError(
-            f"The sparse table leaves out cells as {fills[0]}, not as 0. If they are zeros, give `table.fillna(0)`."
+            f"The sparse table leaves out cells as {fills[0]}, not as 0. If they are zeros, give "
+            "`table.fillna(0).astype(pd.SparseDtype(float, 0))`."
         )
     if len(table) and kinds and all(isinstance(kind, pd.SparseDtype) for kind in kinds):
         return table.sparse.to_coo()

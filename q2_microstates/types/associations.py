@@ -1,10 +1,18 @@
 """MicrostateAssociations: the test of each metadata column against the states."""
 
 import pandas as pd
-from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
+from qiime2.plugin import DirectoryFormat, SemanticType, model
 
 from .._core.associations.findings import ASSOCIATION_COLUMNS, BREAKDOWN_COLUMNS, P_COLUMNS, Associations
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateAssociations = SemanticType("MicrostateAssociations")
 
@@ -39,20 +47,15 @@ def associations_to_dataframe(stored: MicrostateAssociationsDirectoryFormat) -> 
 def _check(found: Associations) -> None:
     table, breakdown = found.table, found.breakdown
     for name in ("effect_size", *P_COLUMNS):
-        _refuse("associations.tsv", (table[name] < 0) | (table[name] > 1), f"has a {name} that is not from 0 to 1")
+        require("associations.tsv", table[name].fillna(0).between(0, 1), f"has a {name} that is not from 0 to 1")
     is_tested = table[["effect_size", "p_value", "q_value"]].notna()
-    _refuse("associations.tsv", is_tested.nunique(axis=1) > 1, "has only some of effect_size, p_value and q_value")
-    _refuse("associations.tsv", table.column.duplicated(), "repeats a column")
+    require("associations.tsv", is_tested.nunique(axis=1) == 1, "has only some of effect_size, p_value and q_value")
+    require("associations.tsv", ~table.column.duplicated(), "repeats a column")
     is_missing = is_tested.p_value & ~table.column.isin(breakdown.column)
-    _refuse("associations.tsv", is_missing, "has a tested column that breakdown.tsv lacks")
-    _refuse("breakdown.tsv", ~breakdown.state.isin(found.states), "has a state that design.json lacks")
-    _refuse("breakdown.tsv", breakdown.samples < 0, "has a negative count")
-    _refuse("breakdown.tsv", breakdown.duplicated(["column", "state", "category"]), "repeats an earlier line")
-
-
-def _refuse(file: str, is_wrong: pd.Series, fault: str) -> None:
-    if is_wrong.any():
-        raise ValidationError(f"Line {is_wrong.argmax() + 2} of {file} {fault}.")
+    require("associations.tsv", ~is_missing, "has a tested column that breakdown.tsv lacks")
+    require("breakdown.tsv", breakdown.state.isin(found.states), "has a state that design.json lacks")
+    require("breakdown.tsv", breakdown.samples >= 0, "has a negative count")
+    require("breakdown.tsv", ~breakdown.duplicated(["column", "state", "category"]), "repeats an earlier line")
 
 
 TRANSFORMERS = [write_associations, read_associations, associations_to_dataframe]

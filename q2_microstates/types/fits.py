@@ -8,7 +8,15 @@ from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.mixtures.findings import COMPONENT_COLUMNS, CRITERIA, FIT_COLUMNS, OVERALL, Fits
 from .._core.results import VERDICTS
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateFits = SemanticType("MicrostateFits")
 # The tables whose first column names their rows. Their other columns are numbers.
@@ -70,19 +78,16 @@ def _check(fits: Fits) -> None:
     if not posteriors.index.equals(fits.samples.index):
         raise ValidationError("posteriors.tsv must list the samples of samples.tsv, in the same order.")
     is_scored = table[list(CRITERIA)].notna().all(axis=1) | (table.note != "")
-    _require("fits", (table.k == table.index + 1) & is_scored, "a k out of turn, or a blank score without a note")
+    require(
+        "fits.tsv", (table.k == table.index + 1) & is_scored, "has a k out of turn, or a blank score without a note"
+    )
     is_sound = components.weight.between(0, 1) & (components.precision > 0)
-    _require("components", is_sound, "a weight that is not from 0 to 1, or a precision that is not positive")
+    require("components.tsv", is_sound, "has a weight that is not from 0 to 1, or a precision that is not positive")
     is_sound = (posteriors >= 0).all(axis=1) & ((posteriors.sum(axis=1) - 1).abs() < 1e-6)
-    _require("posteriors", is_sound, "probabilities that are negative or do not add up to 1")
+    require("posteriors.tsv", is_sound, "has probabilities that are negative or do not add up to 1")
     shares = fits.profiles.drop(columns="taxon")
-    _require("profiles", ((shares >= 0) & (shares <= 1)).all(axis=1), "a share that is not from 0 to 1")
-    _require("samples", fits.samples.state.isin(fits.states) | (fits.k == 1), "an unknown state")
-
-
-def _require(name: str, is_sound: pd.Series, fault: str) -> None:
-    if not is_sound.all():
-        raise ValidationError(f"Line {is_sound.argmin() + 2} of {name}.tsv has {fault}.")
+    require("profiles.tsv", ((shares >= 0) & (shares <= 1)).all(axis=1), "has a share that is not from 0 to 1")
+    require("samples.tsv", fits.samples.state.isin(fits.states) | (fits.k == 1), "has an unknown state")
 
 
 TRANSFORMERS = [write_fits, read_fits, fits_to_dataframe, fits_to_metadata]

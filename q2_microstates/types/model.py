@@ -6,7 +6,15 @@ import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.results import MODEL_METRICS, Model
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateModel = SemanticType("MicrostateModel")
 PROFILES = ("medoids", "means")
@@ -64,9 +72,7 @@ def _check(fitted: Model) -> None:
             raise ValidationError(f"The columns of {name}.tsv are not the states of model.json.")
         if not profiles.columns.equals(fitted.medoids.columns) or profiles.columns.has_duplicates:
             raise ValidationError(f"{name}.tsv must list the features of medoids.tsv, each once and in that order.")
-        is_sound = ((profiles >= 0) & (profiles <= 1 + 1e-9)).all().to_numpy()
-        if not is_sound.all():
-            raise ValidationError(f"Line {is_sound.argmin() + 2} of {name}.tsv has a share that is not from 0 to 1.")
+        require(f"{name}.tsv", ((profiles >= 0) & (profiles <= 1 + 1e-9)).all(), "has a share that is not from 0 to 1")
         if len(empty := profiles.index[~profiles.any(axis=1)]):
             raise ValidationError(f"{name}.tsv has only zeros for {empty[0]!r}.")
 

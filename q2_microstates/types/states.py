@@ -135,10 +135,10 @@ def _load(path: Path) -> pd.DataFrame:
             metadata = qiime2.Metadata.load(str(path), column_types=dict.fromkeys(labels, "categorical"))
     except MetadataFileError as error:
         raise ValidationError(str(error)) from error
-    return _standardise(metadata.to_dataframe())
+    return _standardise(metadata.to_dataframe(), path)
 
 
-def _standardise(table: pd.DataFrame) -> pd.DataFrame:
+def _standardise(table: pd.DataFrame, path: Path | None = None) -> pd.DataFrame:
     """Check the table, and give it every standard column, typed, ahead of any others."""
     table = table.rename(columns=lambda name: name.lower() if str(name).lower() in STATE_COLUMNS else name)
     if list(table.columns).count("state") != 1:
@@ -153,23 +153,29 @@ def _standardise(table: pd.DataFrame) -> pd.DataFrame:
         else:
             table[name] = pd.to_numeric(column, errors="coerce").astype(float)
             low, high = RANGES[name]
-            _refuse(column, column.notna() & ~table[name].between(low, high), f"Give a number from {low} to {high}")
+            _refuse(
+                path, column, column.notna() & ~table[name].between(low, high), f"Give a number from {low} to {high}"
+            )
     state, verdict = table["state"], table["state-verdict"]
     _refuse(
+        path,
         distinct := state.drop_duplicates(),
         looks_blank(distinct),
         "That would count as a state. Rename it if it is one",
     )
-    _refuse(verdict, verdict.notna() & ~verdict.isin(VERDICTS), f"Give one of {', '.join(VERDICTS)}")
-    _refuse(state, state.notna() & (verdict == "none"), "But its state-verdict is 'none'. Correct that")
+    _refuse(path, verdict, verdict.notna() & ~verdict.isin(VERDICTS), f"Give one of {', '.join(VERDICTS)}")
+    _refuse(path, state, state.notna() & (verdict == "none"), "But its state-verdict is 'none'. Correct that")
     return table
 
 
-def _refuse(column: pd.Series, is_wrong: pd.Series, remedy: str) -> None:
+def _refuse(path: Path | None, column: pd.Series, is_wrong: pd.Series, remedy: str) -> None:
     if is_wrong.any():
         sample, value = next(column[is_wrong].items())
+        lines = path.read_text(encoding="utf-8-sig").splitlines() if path else []
+        ids = [line.partition("\t")[0].strip(' "') for line in lines]
+        where = f" on line {ids.index(sample) + 1}" if sample in ids else ""
         raise ValidationError(
-            f"Sample {sample!r} has {str(value)!r} as its {column.name}. {remedy}, or leave it blank."
+            f"Sample {sample!r} has {str(value)!r} as its {column.name}{where}. {remedy}, or leave it blank."
         )
 
 

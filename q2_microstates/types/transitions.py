@@ -3,10 +3,18 @@
 import numpy as np
 import pandas as pd
 import qiime2
-from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
+from qiime2.plugin import DirectoryFormat, SemanticType, model
 
 from .._core.dynamics.results import TEST_COLUMNS, TRANSITION_COLUMNS, Transitions
-from .files import MicrostateRecordFormat, MicrostateTableFormat, read_fields, read_table, write_record, write_table
+from .files import (
+    MicrostateRecordFormat,
+    MicrostateTableFormat,
+    read_fields,
+    read_table,
+    require,
+    write_record,
+    write_table,
+)
 
 MicrostateTransitions = SemanticType("MicrostateTransitions")
 
@@ -72,8 +80,7 @@ def _check(transitions: Transitions) -> None:
         ("tests", ~tests["p_value"].between(0, 1), "has a p-value that is not from 0 to 1"),
     )
     for name, is_wrong, fault in faults:
-        if is_wrong.any():
-            raise ValidationError(f"Line {np.argmax(is_wrong) + 2} of {name}.tsv {fault}.")
+        require(f"{name}.tsv", ~is_wrong, fault)
 
 
 TRANSFORMERS = [write_transitions, read_transitions, transitions_to_dataframe, transitions_to_metadata]

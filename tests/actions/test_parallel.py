@@ -133,7 +133,7 @@ def test_parts_in_which_no_k_could_be_scored_merge_to_no_states(run, tmp_path):
     run("score_resamples", table, resamples=2).scores_part.validate("max")
 
 
-def test_learners_that_fail_in_a_part_of_their_own_are_recorded(run, cohort, monkeypatch):
+def test_learners_that_fail_in_a_part_of_their_own_are_recorded(run, read, cohort, monkeypatch):
     def failing(*_, **__):
         raise RuntimeError("no convergence")
 
@@ -145,3 +145,4 @@ def test_learners_that_fail_in_a_part_of_their_own_are_recorded(run, cohort, mon
     assert set(embeddings.keys()) == {"isomap", "lle", "spectral", "autoencoder"}
     assert set(scores.view(Structure).trials.query("failure != ''").learner) == {"umap", "tsne"}
     assert states.view(pd.DataFrame).state.nunique() > 1
+    assert "failed, of t-SNE and UMAP" in read(run("report_structure", states, scores).visualization).text

@@ -105,7 +105,7 @@ def test_a_table_that_is_not_one_of_abundances_is_refused(counts, change, messag
 
 def test_a_sparse_table_with_blank_gaps_is_mended_as_the_message_says(counts, expected):
     table = counts.where(counts > 0).astype(pd.SparseDtype(float))
-    pd.testing.assert_frame_equal(find_states(table.fillna(0), **QUICK).states, expected)
+    pd.testing.assert_frame_equal(find_states(table.fillna(0).astype(SPARSE), **QUICK).states, expected)
 
 
 @pytest.mark.parametrize(
