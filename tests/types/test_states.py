@@ -74,5 +74,5 @@ def test_awkward_cells_are_saved_as_qiime_reads_them():
 
 
 def test_a_fault_far_down_a_file_is_refused(tmp_path):
-    with pytest.raises(ValidationError, match="'last' has 'NA' as its state on line \\d{3}"):
+    with pytest.raises(ValidationError, match="'last' has 'NA' as its state on line 502"):
         imported(tmp_path, "id\tstate\n" + "".join(f"s{row}\tx\n" for row in range(500)) + "last\tNA\n")
