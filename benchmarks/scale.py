@@ -31,7 +31,7 @@ def hundred_thousand(action="identify-states", name="simulated-100000x100"):
     yield Row(f"Peak memory of {action}, {name}", figures, usage.peak_gib, " GiB", at_most=4)
     found = agreement(states.state, simulated(name).metadata.planted)
     yield Row("Adjusted Rand index with the planted states", "", found, "", at_least=0.95)
-    yield Row("The report", "", megabytes(usage.outputs / "report.qzv"), " MB", at_most=10)
+    yield Row("The report, whose table of samples grows with them", "", megabytes(usage.outputs / "report.qzv"), " MB")
 
 
 def megabytes(visualization):

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from .._core.manifold.views import MapView, view_map
-from .maps import add_map, dot_style
+from .maps import MAP_DIGITS, add_map, dot_style
 from .page import Page
 from .style import BLANK, INK, fitted
 
@@ -30,11 +30,14 @@ def write_embedding_report(
 
 
 def add_map_figures(page: Page, name: str, view: MapView, colouring: pd.DataFrame | None) -> None:
-    page.add_figure(f"{name}-density", lambda: _density(view), view.coordinates.join(view.regions))
+    page.add_figure(f"{name}-density", lambda: _density(view), view.coordinates.join(view.regions), MAP_DIGITS)
     if colouring is not None and (table := view.region_taxa) is not None:
         shares = colouring.reindex(view.coordinates.index)
         page.add_figure(
-            f"{name}-taxa", lambda: _by_taxa(view.coordinates, shares), pd.concat([view.coordinates, shares], axis=1)
+            f"{name}-taxa",
+            lambda: _by_taxa(view.coordinates, shares),
+            pd.concat([view.coordinates, shares], axis=1),
+            MAP_DIGITS,
         )
         page.add_figure(f"{name}-regions", lambda: _regions(table), table)
 

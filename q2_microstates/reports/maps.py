@@ -11,6 +11,7 @@ from .._core.wording import natural_order
 from .page import Page
 from .style import BLANK, colour, fitted, shape
 
+MAP_DIGITS = 8  # in a map's download, which at full precision would be most of a large report
 RASTER_FROM = 1000  # points
 MOST_IN_LEGEND = 14
 
@@ -20,7 +21,7 @@ def add_map(page: Page, name: str, coordinates: pd.DataFrame, axis_labels: Seque
     order = [] if pd.api.types.is_numeric_dtype(values) else natural_order(values.dropna())
     values = values.reindex(coordinates.index)
     data = pd.concat([coordinates, values], axis=1).rename_axis(coordinates.index.name)
-    page.add_figure(name, lambda: _draw(coordinates, axis_labels, values, order), data)
+    page.add_figure(name, lambda: _draw(coordinates, axis_labels, values, order), data, MAP_DIGITS)
 
 
 def dot_style(count: int, scale: float = 1) -> dict[str, Any]:

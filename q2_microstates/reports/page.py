@@ -39,15 +39,16 @@ class Page:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def add_figure(self, name: str, draw: Callable[[], Figure], data: pd.DataFrame) -> None:
+    def add_figure(self, name: str, draw: Callable[[], Figure], data: pd.DataFrame, digits: int | None = None) -> None:
         with matplotlib.rc_context(RC), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, with its own fonts
             draw().savefig(self.folder / f"{name}.svg", dpi=200, metadata={"Date": None, "Creator": None})
-        self.add_table(name, data)
+        self.add_table(name, data, digits)
 
-    def add_table(self, name: str, table: pd.DataFrame) -> None:
+    def add_table(self, name: str, table: pd.DataFrame, digits: int | None = None) -> None:
         flat = table.reset_index(allow_duplicates=True) if table.index.name else table
-        flat.map(_as_text).rename(columns=_as_text).to_csv(self.folder / f"{name}.tsv", sep="\t", index=False)
+        safe = flat.map(_as_text).rename(columns=_as_text)
+        safe.to_csv(self.folder / f"{name}.tsv", sep="\t", index=False, float_format=f"%.{digits}g" if digits else None)
 
     def write(self, template: str, **context: Any) -> None:
         (self.folder / "index.html").write_text(TEMPLATES.get_template(template).render(context), encoding="utf-8")

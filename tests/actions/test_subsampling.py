@@ -69,7 +69,10 @@ def test_scores_of_a_subsample_refuse_another_table(run, large):
 def test_assess_structure_places_the_rest_too(run, read, large):
     found = run("assess_structure", table_artifact(large.counts), max_samples=150, check_dominance=False)
     check_placed(found.states.view(pd.DataFrame), large, 150)
-    assert "599 samples" in read(found.report).headline
+    report = read(found.report)
+    assert "599 samples" in report.headline
+    assert "blank 1 no reads" in report.text
+    assert "blank 449" not in report.text
 
 
 @pytest.mark.parametrize("seed", range(5))
