@@ -9,7 +9,7 @@ from .cloud import MIN_SAMPLES, Cloud
 from .dimension import estimate_dimension, working_dimension
 from .findings import ALL, DOMINATED, LEARNERS, UNDOMINATED, Learning, Options, Trial
 from .learners import Space
-from .search import PICTURES, best_embeddings, run
+from .search import PICTURES, best_embeddings, run_together
 
 
 def undominated(cloud: Cloud, options: Options) -> Cloud | None:
@@ -24,13 +24,14 @@ def learn(cloud: Cloud, names: Sequence[str], options: Options, workers: Workers
     estimates = {ALL: estimate_dimension(space.euclidean, seed)}
     dimensions = working_dimension(estimates[ALL], space.points)
     best, trials = best_embeddings(space, names, dimensions, options.search, workers)
-    maps = run(space, [Trial(name, PICTURES[name, 2], 2) for name in names if (name, 2) in PICTURES], workers)
-    stages = {"search": [trial._replace(points=None) for trial in trials], ALL: best, "map": maps}
+    batches = {"map": (space, [Trial(name, PICTURES[name, 2], 2) for name in names if (name, 2) in PICTURES])}
     if other := undominated(cloud, options):
         space = Space(other.components, seed, workers.check)
         estimates[UNDOMINATED] = estimate_dimension(space.euclidean, seed)
         dimensions = working_dimension(estimates[UNDOMINATED], space.points)
-        stages[UNDOMINATED] = run(space, [fit._replace(dimensions=dimensions) for fit in best], workers)
+        batches[UNDOMINATED] = space, [fit._replace(dimensions=dimensions) for fit in best]
+    stages = {"search": [trial._replace(points=None) for trial in trials], ALL: best}
+    stages |= zip(batches, run_together(list(batches.values()), workers), strict=True)
     return Learning(
         [(stage, fit) for stage, fits in stages.items() for fit in fits], estimates, _source(cloud, options)
     )

@@ -58,17 +58,23 @@ def describe(setting: Setting) -> str:
 
 
 def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
-    """Fit each trial, with its neighbourhoods shrunk to fit the table. A failure is recorded, and the rest go on."""
+    return run_together([(space, trials)], workers)[0]
 
-    def fit(trial: Trial) -> Trial:
-        learn: Callable[..., np.ndarray] = getattr(learners, trial.learner)
-        space.check()
-        try:
-            points = np.ascontiguousarray(learn(space, trial.dimensions, **trial.setting), float)
-            return trial._replace(points=points, error=median_error(points, space.points))
-        except FAILURES as error:
-            return trial._replace(failure=str(error).partition("\n")[0] or type(error).__name__)
 
+def run_together(batches: Sequence[tuple[Space, Sequence[Trial]]], workers: Workers) -> list[list[Trial]]:
+    """Fit each space's trials, all in one go so that no thread waits."""
+    jobs = [(batch, trial) for batch, (space, trials) in enumerate(batches) for trial in _shrunk(space, trials)]
+    # The slowest go first. UMAP's fits share one task, since two must never run at once.
+    others = sorted((job for job in jobs if job[1].learner != "umap"), key=lambda job: job[1].learner != "tsne")
+    tasks = [[job for job in jobs if job[1].learner == "umap"], *([job] for job in others)]
+    done = workers.map(
+        "Learning manifolds", lambda task: [(batch, _fit(batches[batch][0], trial)) for batch, trial in task], tasks
+    )
+    return [[fit for own, fit in chain(*done) if own == batch] for batch in range(len(batches))]
+
+
+def _shrunk(space: Space, trials: Sequence[Trial]) -> list[Trial]:
+    """The distinct trials, once their neighbourhoods are shrunk to fit the table."""
     most = (len(space.points) - 1) // 3
     limits = {"neighbours": most, "perplexity": most}
     distinct: list[Trial] = []
@@ -76,10 +82,18 @@ def run(space: Space, trials: Sequence[Trial], workers: Workers) -> list[Trial]:
         setting = {name: min(value, limits[name]) if name in limits else value for name, value in trial.setting.items()}
         if (fitting := Trial(trial.learner, setting, trial.dimensions)) not in distinct:
             distinct.append(fitting)
-    # The slowest go first. UMAP's fits share one task, since two must never run at once.
-    others = sorted((trial for trial in distinct if trial.learner != "umap"), key=lambda trial: trial.learner != "tsne")
-    tasks = [[trial for trial in distinct if trial.learner == "umap"], *([trial] for trial in others)]
-    return list(chain(*workers.map("Learning manifolds", lambda task: list(map(fit, task)), tasks)))
+    return distinct
+
+
+def _fit(space: Space, trial: Trial) -> Trial:
+    """A failure is recorded, and the rest go on."""
+    learn: Callable[..., np.ndarray] = getattr(learners, trial.learner)
+    space.check()
+    try:
+        points = np.ascontiguousarray(learn(space, trial.dimensions, **trial.setting), float)
+        return trial._replace(points=points, error=median_error(points, space.points))
+    except FAILURES as error:
+        return trial._replace(failure=str(error).partition("\n")[0] or type(error).__name__)
 
 
 def best_embeddings(
