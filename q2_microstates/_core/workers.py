@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import ContextDecorator
+from contextlib import ContextDecorator, ExitStack
 from dataclasses import dataclass, field
 from threading import Event, Lock
 from typing import TypeVar
@@ -14,22 +14,27 @@ Result = TypeVar("Result")
 
 
 class OneBlasThread(ContextDecorator):
-    """Holds BLAS to one thread while any caller is inside: results must not depend on the number of threads."""
+    """Holds BLAS to one thread while any caller is inside: results must not depend on the number of threads.
+
+    Callers may overlap, and threadpoolctl lets only the thread that set a limit lift it. So one thread does both.
+    """
 
     def __init__(self) -> None:
-        self.lock, self.callers = Lock(), 0
+        self.lock, self.callers, self.limits = Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
         with self.lock:
             if not self.callers:
-                self.limits = threadpool_limits(1)
+                self.keeper = ThreadPoolExecutor(1)
+                self.keeper.submit(lambda: self.limits.enter_context(threadpool_limits(1))).result()
             self.callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self.lock:
             self.callers -= 1
             if not self.callers:
-                self.limits.restore_original_limits()
+                with self.keeper:
+                    self.keeper.submit(self.limits.close).result()
 
 
 one_blas_thread = OneBlasThread()

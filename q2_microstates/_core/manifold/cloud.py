@@ -62,8 +62,7 @@ class Cloud:
     def components(self) -> np.ndarray:
         """The fewest principal components that hold 99% of the variance, but at least two."""
         count = max(2, np.searchsorted(self.pca.explained_variance_ratio_.cumsum(), EXPLAINED) + 1)
-        # Rounding hides the last bits, which vary with memory alignment and would send t-SNE another way.
-        return np.ascontiguousarray(self.pca.transform(self.values)[:, :count].round(10))
+        return np.ascontiguousarray(self.pca.transform(self.values)[:, :count])
 
     @property
     def loadings(self) -> pd.Series:
