@@ -9,7 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial import KDTree
 
+from ..compiling import reordering_kernel
+
 DENSE_UP_TO = 200  # points; there a full decomposition is faster, and safe from the restarts of Lanczos iteration
+TREE_UP_TO = 15  # dimensions; in more, a tree visits nearly every point anyway
+BLOCK = 24  # queries at a time
 MINKOWSKI = {"manhattan": 1, "euclidean": 2}
 
 
@@ -22,7 +26,7 @@ class Neighbours(NamedTuple):
     @classmethod
     def of(cls, points: np.ndarray, count: int, metric: str = "euclidean") -> "Neighbours":
         count = min(count, len(points) - 1)
-        distances, indices = KDTree(points).query(points, count + 1, p=MINKOWSKI[metric])
+        distances, indices = nearest_points(points, points, count + 1, metric)
         is_self = indices == np.arange(len(points))[:, None]  # among coincident points, it need not come first
         is_self[~is_self.any(axis=1), -1] = True
         return cls(distances[~is_self].reshape(-1, count), indices[~is_self].reshape(-1, count))
@@ -39,6 +43,34 @@ class Neighbours(NamedTuple):
         nearest = self.first(count - 1)
         graph = nearest.graph(np.ones(nearest.indices.shape))
         return (graph + graph.T) / 2
+
+
+def nearest_points(queries: np.ndarray, points: np.ndarray, count: int, metric: str) -> tuple[np.ndarray, np.ndarray]:
+    """The (query, rank) distances and indices of the nearest points."""
+    if points.shape[1] <= TREE_UP_TO:
+        return KDTree(points).query(queries, range(1, count + 1), p=MINKOWSKI[metric])
+    distances, indices = np.empty((len(queries), count)), np.empty((len(queries), count), int)
+    queries, points = np.ascontiguousarray(queries, float), np.ascontiguousarray(points, float)
+    for block in (slice(start, start + BLOCK) for start in range(0, len(queries), BLOCK)):
+        sums = _power_sums(queries[block], points, metric == "euclidean")
+        least = np.sort(np.argpartition(sums, count - 1)[:, :count])
+        indices[block] = np.take_along_axis(least, np.take_along_axis(sums, least, 1).argsort(kind="stable"), 1)
+        distances[block] = np.take_along_axis(sums, indices[block], 1) ** (1 / MINKOWSKI[metric])
+    return distances, indices
+
+
+@reordering_kernel
+def _power_sums(queries: np.ndarray, points: np.ndarray, is_squared: bool) -> np.ndarray:
+    """Sums of absolute or squared differences. SciPy's cdist does not vectorise, and is ten times slower."""
+    sums = np.empty((len(queries), len(points)))
+    for point in range(len(points)):
+        for query in range(len(queries)):
+            total = 0.0
+            for axis in range(points.shape[1]):
+                gap = queries[query, axis] - points[point, axis]
+                total += gap * gap if is_squared else abs(gap)
+            sums[query, point] = total
+    return sums
 
 
 def laplacian_eigenvectors(affinity: np.ndarray | sparse.csr_matrix, count: int) -> np.ndarray:

@@ -10,14 +10,13 @@ from scipy import sparse
 from scipy.linalg import cho_factor, solve_triangular
 from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh
-from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from ..compiling import import_compiled
 from . import tsne as tsne_steps
 from .autoencoder import encode
 from .dimension import NEIGHBOURS
-from .graphs import MINKOWSKI, Neighbours, laplacian_eigenvectors
+from .graphs import Neighbours, laplacian_eigenvectors, nearest_points
 
 LANDMARKS = 300
 UMAP_EPOCHS = 200
@@ -61,7 +60,7 @@ def _connect(graph: sparse.csr_matrix, points: np.ndarray, metric: str) -> spars
     links = sparse.lil_matrix(graph.shape)
     for part in np.argsort(np.bincount(parts), kind="stable")[:-1]:
         inside, outside = np.flatnonzero(parts == part), np.flatnonzero(parts != part)
-        distances, nearest = KDTree(points[outside]).query(points[inside], p=MINKOWSKI[metric])
+        distances, nearest = map(np.ravel, nearest_points(points[inside], points[outside], 1, metric))
         links[inside[distances.argmin()], outside[nearest[distances.argmin()]]] = distances.min() + 1e-12
     return _connect(graph + links.tocsr(), points, metric)
 

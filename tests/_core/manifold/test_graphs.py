@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from q2_microstates._core.manifold.graphs import Neighbours
+
+
+@pytest.mark.parametrize("dimensions", [3, 41])
+@pytest.mark.parametrize(("metric", "scipys"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
+@pytest.mark.parametrize("count", [1, 7, 200])
+def test_neighbours_are_the_nearest_others_also_among_duplicates(dimensions, metric, scipys, count):
+    points = np.random.default_rng(count).normal(size=(61, dimensions))
+    points[:4] = points[4]
+    distances = cdist(points, points, scipys) + np.diag(np.full(61, np.inf))
+    found = Neighbours.of(points, count, metric)
+    np.testing.assert_allclose(found.distances, np.sort(distances)[:, : min(count, 60)], atol=1e-12)
+    np.testing.assert_allclose(np.take_along_axis(distances, found.indices, 1), found.distances, atol=1e-12)
