@@ -91,6 +91,8 @@ def _fit(space: Space, trial: Trial) -> Trial:
     space.check()
     try:
         points = np.ascontiguousarray(learn(space, trial.dimensions, **trial.setting), float)
+        if not np.isfinite(points).all():
+            raise ArithmeticError("it diverged")
         return trial._replace(points=points, error=median_error(points, space.points))
     except FAILURES as error:
         return trial._replace(failure=str(error).partition("\n")[0] or type(error).__name__)

@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
+from q2_microstates._core.manifold import learners, search
+from q2_microstates._core.manifold.findings import Trial
 from q2_microstates._core.manifold.graphs import Neighbours
+from q2_microstates._core.workers import Workers
 
 
 @pytest.mark.parametrize("dimensions", [3, 41])
@@ -15,3 +18,10 @@ def test_neighbours_are_the_nearest_others_also_among_duplicates(dimensions, met
     found = Neighbours.of(points, count, metric)
     np.testing.assert_allclose(found.distances, np.sort(distances)[:, : min(count, 60)], atol=1e-12)
     np.testing.assert_allclose(np.take_along_axis(distances, found.indices, 1), found.distances, atol=1e-12)
+
+
+def test_an_embedding_without_finite_neighbours_is_recorded_as_a_failure(monkeypatch):
+    space = learners.Space(np.random.default_rng(0).normal(size=(90, 30)), 0, lambda: None)
+    monkeypatch.setattr(learners, "tsne", lambda space, dimensions: np.full((90, dimensions), np.nan))
+    (fit,) = search.run(space, [Trial("tsne", {}, 20)], Workers())
+    assert (fit.failure, fit.points) == ("it diverged", None)
