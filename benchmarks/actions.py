@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from q2_microstates.plugin_setup import plugin
 
-from .measuring import SHARED, Row, available, qiime, scratch, seconds, simulated, table, table_file
+from .measuring import SHARED, Row, available, megabytes, qiime, scratch, seconds, simulated, table, table_file
 
 TABLES = {"small": "simulated-500", "shared": "gajer2012", "long": "simulated-13000x200", "wide": "simulated-448x25000"}
 MAX_SAMPLES = 1000  # so that the long table shows all but the clustering itself, which `scale` measures in full
@@ -101,8 +101,7 @@ def every_action(*kinds):
             figures = f"API {api:.2f} s, command {usage.seconds:.1f} s, {usage.peak_gib:.2f} GiB"
             yield Row(f"{action.id.replace('_', '-')}, {name}", figures, usage.seconds / trivial)
             for report in (each for each in results if isinstance(each, qiime2.Visualization)):
-                report.export_data(str(folder := scratch()))
-                yield Row("  its report", "", sum(f.stat().st_size for f in folder.iterdir()) / 1e6, " MB", at_most=10)
+                yield Row("  its report", "", megabytes(report), " MB", at_most=10)
             done.add(action.id)
         assert name == TABLES["shared"] or done == set(plugin.actions), set(plugin.actions) - done
 

@@ -9,7 +9,7 @@ import qiime2
 from qiime2.plugins import microstates
 from sklearn.metrics import adjusted_rand_score
 
-from .measuring import SHARED, Row, available, qiime, scratch, seconds, side_by_side, table
+from .measuring import SHARED, Row, available, metadata, qiime, scratch, seconds, side_by_side, table
 
 GTDB = {
     "Gardnerella_vaginalis": "Bifidobacterium_vaginale",
@@ -23,10 +23,6 @@ actions = microstates.actions
 
 def _artifact(counts):
     return qiime2.Artifact.import_data("FeatureTable[Frequency]", counts)
-
-
-def _metadata(name):
-    return qiime2.Metadata.load(str(SHARED / "data" / name / "metadata.tsv")).to_dataframe()
 
 
 def _states(samples, model, **options):
@@ -53,7 +49,7 @@ def _fitted(samples, **options):
 def valencia():
     if not available("valencia13k"):
         return
-    published, model = _metadata("valencia13k").sub_cst.dropna(), _valencia_model()
+    published, model = metadata("valencia13k").sub_cst.dropna(), _valencia_model()
     pairs = pd.DataFrame({"feature": ["g_Fastidiosipila"], "model-feature": ["BVAB2/BVAB3"]})
     synonyms = qiime2.Artifact.import_data("MicrostateSynonyms", pairs)
 
@@ -80,7 +76,7 @@ def held_out(splits=10):
     if not available("gajer2012"):
         return
     full, model = _fitted(table("gajer2012"))
-    counts, subjects = table("gajer2012").view(pd.DataFrame), _metadata("gajer2012").subject
+    counts, subjects = table("gajer2012").view(pd.DataFrame), metadata("gajer2012").subject
     yield _percent("gajer2012: own samples", _states(table("gajer2012"), model).state == full, at_least=95)
     indices = []
     for seed in range(splits):

@@ -3,13 +3,12 @@
 import numpy as np
 import pandas as pd
 from sklearn.metrics import adjusted_rand_score
-from threadpoolctl import threadpool_limits
 
 from q2_microstates._core.manifold.analysis import analyse
 from q2_microstates._core.manifold.cloud import Cloud
 from q2_microstates._core.manifold.findings import GRADES, LEARNERS, Options
 from q2_microstates._core.manifold.learning import learn
-from q2_microstates._core.workers import Workers
+from q2_microstates._core.workers import Workers, one_blas_thread
 
 from .measuring import Row
 
@@ -23,7 +22,7 @@ def control(clusters, features, size=3000):
     return Cloud(np.r_[points, noise], pd.RangeIndex(features), pd.Series(range(size))), np.r_[truth, [-1] * len(noise)]
 
 
-@threadpool_limits.wrap(1)
+@one_blas_thread
 def recovery(cloud, truth):
     """For each support, the best adjusted Rand index of a passing partition with the planted number of clusters."""
     learning, best = (

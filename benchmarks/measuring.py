@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import biom
+import pandas as pd
 import qiime2
 from scipy import sparse
+from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates._core.simulation import simulate_cohort
 
@@ -69,6 +71,19 @@ def table(name):
 @cache
 def table_file(name):
     return table(name).save(str(scratch() / "table"))
+
+
+def metadata(name):
+    return qiime2.Metadata.load(str(SHARED / "data" / name / "metadata.tsv")).to_dataframe()
+
+
+def agreement(first, second):
+    return adjusted_rand_score(*pd.concat([first, second], axis=1).dropna().to_numpy().T)
+
+
+def megabytes(visualization):
+    visualization.export_data(str(folder := scratch()))
+    return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
 
 
 def seconds(work):

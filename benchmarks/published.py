@@ -4,12 +4,11 @@ import biom
 import pandas as pd
 import qiime2
 from qiime2.plugins import microstates
-from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates._core.manifold.findings import Structure
 from q2_microstates._core.results import States
 
-from .measuring import SHARED, Row, available, table
+from .measuring import Row, agreement, available, metadata, table
 
 # A table, perhaps one subject of it, and the verdict that it must or must not get.
 DISCRETE, NOT_DISCRETE = {"at_least": 1}, {"at_most": 0}
@@ -30,18 +29,9 @@ CASES = [
 ]
 
 
-def metadata(name):
-    return qiime2.Metadata.load(str(SHARED / "data" / name / "metadata.tsv")).to_dataframe()
-
-
 def found(counts, **options):
     (scores,) = microstates.methods.score_partitions(counts, algorithms=["pam"], n_jobs=2, **options)
     return microstates.methods.select_states(scores, counts, n_jobs=2).states.view(States), scores.view(pd.DataFrame)
-
-
-def agreement(states, labels):
-    both = pd.concat([states, labels], axis=1).dropna()
-    return adjusted_rand_score(*both.to_numpy().T)
 
 
 def states():

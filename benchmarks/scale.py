@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 import qiime2
 from qiime2.plugins import microstates
-from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates._core import pam
 from q2_microstates._core.distances import point_distances
 from q2_microstates._core.linkage import cluster_sums
 from q2_microstates._core.workers import Workers
 
-from .measuring import Row, available, qiime, seconds, side_by_side, simulated, table, table_file
+from .measuring import Row, agreement, available, megabytes, qiime, seconds, side_by_side, simulated, table, table_file
 
 
 def command(action, name, *options):
@@ -21,8 +20,8 @@ def command(action, name, *options):
     return usage, qiime2.Artifact.load(str(usage.outputs / "states.qza")).view(pd.DataFrame)
 
 
-def agreement(first, second):
-    return adjusted_rand_score(*pd.concat([first, second], axis=1).dropna().to_numpy().T)
+def report_size(usage):
+    return megabytes(qiime2.Visualization.load(str(usage.outputs / "report.qzv")))
 
 
 def hundred_thousand(action="identify-states", name="simulated-100000x100"):
@@ -31,13 +30,7 @@ def hundred_thousand(action="identify-states", name="simulated-100000x100"):
     yield Row(f"Peak memory of {action}, {name}", figures, usage.peak_gib, " GiB", at_most=4)
     found = agreement(states.state, simulated(name).metadata.planted)
     yield Row("Adjusted Rand index with the planted states", "", found, "", at_least=0.95)
-    yield Row("The report, whose table of samples grows with them", "", megabytes(usage.outputs / "report.qzv"), " MB")
-
-
-def megabytes(visualization):
-    folder = visualization.with_suffix("")
-    qiime2.Visualization.load(str(visualization)).export_data(str(folder))
-    return sum(file.stat().st_size for file in folder.iterdir()) / 1e6
+    yield Row("The report, whose table of samples grows with them", "", report_size(usage), " MB")
 
 
 def valencia():
@@ -45,7 +38,7 @@ def valencia():
         usage, exact = command("identify-states", name, "--p-max-samples", 20_000)
         figures = f"{usage.seconds:.0f} s; {exact.state.nunique()} states, {exact['state-verdict'].iloc[0]}"
         yield Row(f"Peak memory on all of {name}", figures, usage.peak_gib, " GiB", at_most=6)
-        yield Row("The report", "", megabytes(usage.outputs / "report.qzv"), " MB", at_most=10)
+        yield Row("The report", "", report_size(usage), " MB", at_most=10)
         for size in (10_000, 2000):
             usage, states = command("identify-states", name, "--p-max-samples", size)
             figures = f"{usage.seconds:.0f} s, {usage.peak_gib:.1f} GiB; {states.state.nunique()} states"

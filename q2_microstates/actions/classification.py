@@ -21,9 +21,10 @@ def build_model(
     dominant_share: float = Preparation.dominant_share,
     ignore_missing_samples: bool = False,
 ) -> Model:
+    from .._core.alignment import align
     from .._core.modelling import reference_model
     from .._core.profiles import prepare
-    from .inputs import align, read_table, read_taxonomy
+    from .inputs import read_table, read_taxonomy
 
     if taxonomy is not None and level is None:
         raise ValueError("A `taxonomy` serves to sum features to a `level`. Give that too, or no taxonomy.")

@@ -37,9 +37,10 @@ def describe_states(
     max_taxa: int = 15,
     ignore_missing_samples: bool = False,
 ) -> None:
+    from .._core.alignment import align
     from .._core.description import describe
     from ..reports.description import write_description
-    from .inputs import align, read_column, read_profiles, read_subjects, read_taxonomy
+    from .inputs import read_column, read_profiles, read_subjects, read_taxonomy
 
     lineages = read_taxonomy(taxonomy)
     profiles = read_profiles(table, lineages, level)
@@ -77,8 +78,9 @@ def split_states(
     random_seed: int = Grid.random_seed,
     n_jobs: int = 1,
 ) -> States:
+    from .._core.alignment import align
     from .._core.splitting import split
-    from .inputs import align, read_profiles, read_subjects, read_taxonomy
+    from .inputs import read_profiles, read_subjects, read_taxonomy
 
     rule = Rule(min_silhouette, min_prediction_strength, min_jaccard, min_state_size, decide_by, None, accept_valleys)
     deciding = (rule.deciding(Grid.algorithms),)  # the other's scores would be shown nowhere

@@ -135,9 +135,10 @@ def plot_embedding(
     level: int | None = Options.level,
     ignore_missing_samples: bool = False,
 ) -> None:
+    from .._core.alignment import align
     from .._core.manifold.views import leading_shares
     from ..reports.embedding import write_embedding_report
-    from .inputs import align, read_column, read_profiles, read_taxonomy
+    from .inputs import read_column, read_profiles, read_taxonomy
 
     points = embedding.samples.rename_axis("sample-id")
     if min(points.shape) < 2 or points.isna().any(axis=None):

@@ -6,7 +6,7 @@ from ..actions.description import describe_states, split_states, states_from_lab
 from ..actions.subsets import compare_taxa_subsets, report_taxa_subsets
 from .examples import description as examples
 from .states import METRICS, SCORING
-from .vocabulary import RESULTS, cite, signature
+from .vocabulary import RESULTS, TO_COLLAPSE, cite, signature
 
 DECIDE_BY = "The algorithm that finds the states: pam, as published and by default, or average linkage (hclust)."
 STATES_BY_SUBSET = Collection[RESULTS["states"][0]]
@@ -63,7 +63,7 @@ def register(plugin: Plugin) -> None:
                 RESULTS["states"][0],
                 "The parts of a state I are I.1, I.2 and so on. Each split has its own verdict.",
             ),
-            taxonomy="The features' lineages, to collapse to `level`.",
+            taxonomy=TO_COLLAPSE,
             within=(List[Str], "The states to look within; all by default. The others stay whole."),
             discrete_only=(
                 Bool,

@@ -7,7 +7,7 @@ from ..types.parts import MicrostateLearning
 from ..types.structure import TRANSFORMERS, MicrostateStructure, MicrostateStructureDirectoryFormat
 from .artifacts import register_artifact
 from .examples import manifolds as examples
-from .vocabulary import cite, signature
+from .vocabulary import TO_COLLAPSE, cite, signature
 
 LEARNING = ("bulygin2023", "levina2004", "tenenbaum2000", "roweis2000", "belkin2003", "vandermaaten2008", "mcinnes2018")
 CLUSTERING = ("kaufman1990", "campello2013", "moulavi2014", "rousseeuw1987", "tibshirani2005")
@@ -48,7 +48,7 @@ def register(plugin: Plugin) -> None:
         examples={"report_embeddings": examples.report_embeddings},
     )
     plugin.methods.register_function(
-        **signature(embed, "embedding", taxonomy="The features' lineages, to collapse to `level`."),
+        **signature(embed, "embedding", taxonomy=TO_COLLAPSE),
         name="Embed the samples with one manifold learner",
         description=(
             "Filters rare and constant taxa, keeps the principal components that hold 99% of the variance, and embeds "

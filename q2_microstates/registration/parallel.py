@@ -10,11 +10,10 @@ from .artifacts import register_artifact
 from .examples import parallel as examples
 from .manifolds import LEARNING
 from .states import METRICS, SCORING
-from .vocabulary import cite, signature
+from .vocabulary import TO_COLLAPSE, cite, signature
 
 PART = parts.MicrostateScoresPart, "Every partition, scored on a share of the resamples."
 LEARNED = parts.MicrostateLearning, "Some learners' trials, and their best embeddings."
-TAXONOMY = "The features' lineages, to collapse to `level`."
 
 
 def register(plugin: Plugin) -> None:
@@ -28,7 +27,7 @@ def register(plugin: Plugin) -> None:
             score_resamples,
             "scores_part",
             scores_part=PART,
-            taxonomy=TAXONOMY,
+            taxonomy=TO_COLLAPSE,
             part=(Int % Range(1, None), "Which share of the resamples to score, from 1 to `num_partitions`."),
             num_partitions="How many shares there are.",
         ),
@@ -49,7 +48,7 @@ def register(plugin: Plugin) -> None:
             learn_manifolds,
             "learned",
             learned=LEARNED,
-            taxonomy=TAXONOMY,
+            taxonomy=TO_COLLAPSE,
             subjects="Who or what each sample came from, to draw a subsample by subject.",
             methods=(List[Str % Choices(LEARNERS)], "The learners to search and fit; all six by default."),
         ),

@@ -7,7 +7,7 @@ from ..actions.reporting import plot_scores, report_states
 from ..actions.scoring import score_distances, score_partitions
 from ..actions.selection import select_states
 from .examples import states as examples
-from .vocabulary import cite, signature
+from .vocabulary import TO_COLLAPSE, cite, signature
 
 SCORING = ("garciajimenez2019", "kaufman1990", "rousseeuw1987", "tibshirani2005", "hennig2007")
 METRICS = ("lin1991", "bray1957", "horn1966", "faith1987")
@@ -36,7 +36,7 @@ def register(plugin: Plugin) -> None:
         },
     )
     plugin.methods.register_function(
-        **signature(score_partitions, "scores", taxonomy="The features' lineages, to collapse to `level`."),
+        **signature(score_partitions, "scores", taxonomy=TO_COLLAPSE),
         name="Cluster a feature table in every way, and score each partition",
         description=(
             "The first and slowest step of identify-states. Gives the silhouette, prediction strength and Jaccard "

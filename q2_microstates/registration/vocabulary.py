@@ -37,6 +37,7 @@ CITATIONS = Citations.load("citations.bib", package="q2_microstates")
 
 SHARE = Float % Range(0, 1, inclusive_end=True)
 K = Int % Range(2, 100, inclusive_end=True)
+TO_COLLAPSE = "The features' lineages, to collapse to `level`."  # the help of a `taxonomy` that names nothing
 
 RESULTS = {
     "table": (

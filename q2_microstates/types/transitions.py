@@ -68,19 +68,12 @@ def _check(transitions: Transitions) -> None:
     share = table["count"] / table.groupby(row)["count"].transform("sum")
     bounds = np.column_stack([np.zeros(len(table)), table[["ci_low", "probability", "ci_high"]], np.ones(len(table))])
     is_ordered = np.where(share.isna(), np.isnan(bounds[:, 1:4]).all(axis=1), (np.diff(bounds) >= 0).all(axis=1))
-    faults = (
-        ("transitions", table.duplicated([*row, "to_state"]), "repeats a pair of states"),
-        ("transitions", table["count"] < 0, "has a negative count"),
-        (
-            "transitions",
-            ~np.isclose(table["probability"], share, atol=1e-6, equal_nan=True),
-            "has a probability that is not its count's share of the row",
-        ),
-        ("transitions", ~is_ordered, "has an interval that does not hold its probability, within 0 to 1"),
-        ("tests", ~tests["p_value"].between(0, 1), "has a p-value that is not from 0 to 1"),
-    )
-    for name, is_wrong, fault in faults:
-        require(f"{name}.tsv", ~is_wrong, fault)
+    is_share = np.isclose(table["probability"], share, atol=1e-6, equal_nan=True)
+    require("transitions.tsv", ~table.duplicated([*row, "to_state"]), "repeats a pair of states")
+    require("transitions.tsv", table["count"] >= 0, "has a negative count")
+    require("transitions.tsv", is_share, "has a probability that is not its count's share of the row")
+    require("transitions.tsv", is_ordered, "has an interval that does not hold its probability, within 0 to 1")
+    require("tests.tsv", tests["p_value"].between(0, 1), "has a p-value that is not from 0 to 1")
 
 
 TRANSFORMERS = [write_transitions, read_transitions, transitions_to_dataframe, transitions_to_metadata]
