@@ -10,7 +10,7 @@ from q2_microstates._core.classification.analysis import Options, classify
 from q2_microstates._core.mixtures import analysis as mixtures
 from q2_microstates._core.mixtures.results import Options as MixtureOptions
 from q2_microstates._core.models.building import reference_model
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates._core.robust.analysis import identify
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.settings import Grid, Preparation, Rule

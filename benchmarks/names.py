@@ -10,7 +10,7 @@ import pandas as pd
 
 from q2_microstates._core.classification.analysis import classify
 from q2_microstates._core.models.building import reference_model
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates._core.settings import Preparation
 from q2_microstates._core.tables.profiles import Table, prepare
 from q2_microstates.types.classification import read_centroids

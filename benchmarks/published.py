@@ -6,7 +6,7 @@ import qiime2
 from qiime2.plugins import microstates
 
 from q2_microstates._core.manifold.results import Structure
-from q2_microstates._core.results import States
+from q2_microstates._core.results.states import States
 
 from .measuring import Row, agreement, available, metadata, table
 

@@ -13,7 +13,7 @@ from scipy import sparse
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
 
-from q2_microstates._core.results import States
+from q2_microstates._core.results.states import States
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.signatures.analysis import analyse
 from q2_microstates._core.signatures.results import Options

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.spatial.distance import cdist
 
-from q2_microstates._core.results import state_name
+from q2_microstates._core.results.states_table import state_name
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.verdict.grouping import search
 from q2_microstates._core.verdict.judging import judge

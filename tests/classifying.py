@@ -5,7 +5,7 @@ import pandas as pd
 from q2_microstates._core.classification.analysis import Options, classify
 from q2_microstates._core.classification.reasons import stored_reasons
 from q2_microstates._core.models.building import reference_model
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates._core.settings import Preparation
 from q2_microstates._core.tables.profiles import Table
 from tests.helpers import profiles_of

@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "registration": {"_core", "types", "actions"},
 }
 FLOORS = [
-    {"runtime"},
+    {"runtime", "results"},
     {"tables"},
     {"clustering", "labels"},
     {"verdict", "models", "description", "gradients", "dynamics", "associations"},

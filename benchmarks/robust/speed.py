@@ -16,7 +16,7 @@ from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates._core.clustering.scoring import partitions
-from q2_microstates._core.results import Scores
+from q2_microstates._core.results.scores import Scores
 from q2_microstates._core.robust.rule import decide
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.settings import Rule

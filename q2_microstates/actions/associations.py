@@ -7,7 +7,7 @@ import qiime2
 
 from .._core.associations.results import DEFAULT_PERMUTATIONS, Associations
 from .._core.labels.caveats import caveats_in
-from .._core.results import States
+from .._core.results.states import States
 from .._core.settings import DEFAULT_SEED
 
 

@@ -11,7 +11,8 @@ from q2_types.feature_data import TSVTaxonomyFormat
 from .._core.labels.caveats import caveats_in
 from .._core.labels.names import names_in
 from .._core.missing import blank_missing
-from .._core.results import MODEL_METRICS, Model, States
+from .._core.results.model import MODEL_METRICS, Model
+from .._core.results.states import States
 from .._core.settings import DEFAULT_MIN_MATCHED_SHARE, Preparation, refuse_nan
 
 DEFAULT_METRIC = "yueclayton"  # VALENCIA's

@@ -8,7 +8,7 @@ import qiime2
 from q2_types.feature_data import TSVTaxonomyFormat
 
 from .._core.missing import blank_missing
-from .._core.results import States
+from .._core.results.states import States
 from .._core.settings import Preparation
 
 

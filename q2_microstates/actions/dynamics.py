@@ -11,7 +11,7 @@ import qiime2
 
 from .._core.dynamics.results import DEFAULT_MIN_STABILITY, ReplicateHandling, Tracking, Transitions
 from .._core.labels.names import names_in
-from .._core.results import States
+from .._core.results.states import States
 from .._core.settings import refuse_nan
 
 

@@ -16,7 +16,8 @@ from q2_types.feature_data import TSVTaxonomyFormat
 from .._core.labels.caveats import caveats_in
 from .._core.labels.names import names_in
 from .._core.manifold.results import LEARNERS, Learner, Learning, Options, Search, Structure
-from .._core.results import States, labels_fingerprint
+from .._core.results.fingerprints import labels_fingerprint
+from .._core.results.states import States
 from .._core.runtime.progress import working
 from .._core.settings import Preparation
 from .adapters.tasks import allow_overlapping_runs, side_by_side

@@ -7,7 +7,8 @@ import qiime2
 from q2_types.feature_data import TSVTaxonomyFormat
 
 from .._core.mixtures.results import Fits, Options
-from .._core.results import Model, States
+from .._core.results.model import Model
+from .._core.results.states import States
 from .._core.runtime.progress import working
 from .._core.settings import Preparation
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import biom
 import qiime2
 
-from .._core.results import Model
+from .._core.results.model import Model
 from .classification import build_model
 
 MIRROR_VARIABLE = "Q2_MICROSTATES_MIRROR"

@@ -6,7 +6,8 @@ import biom
 import qiime2
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from .._core.results import Model, States
+from .._core.results.model import Model
+from .._core.results.states import States
 from .._core.runtime.progress import working
 from .._core.settings import Preparation
 from .._core.signatures.results import Options

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from .._core.labels.names import every_name
-from .._core.results import Model, Scores, States
+from .._core.results.model import Model
+from .._core.results.scores import Scores
+from .._core.results.states import States
 from .._core.robust.rescoring import Rescorer
 from .._core.runtime.progress import working
 from .._core.settings import DEFAULT_MIN_MATCHED_SHARE

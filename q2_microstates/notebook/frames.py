@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.results import AXIS_COLUMNS, STATE_COLUMNS
+from .._core.results.states_table import AXIS_COLUMNS, STATE_COLUMNS
 from .._core.tables.cohort import Cohort
 from .._core.tables.mistakes import transposed_error
 from .._core.tables.profiles import Table

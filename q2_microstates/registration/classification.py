@@ -2,7 +2,7 @@
 
 from qiime2.plugin import Bool, Choices, Plugin, Str
 
-from .._core.results import MODEL_METRICS
+from .._core.results.model import MODEL_METRICS
 from ..actions.classification import build_model, classify_samples, report_classification
 from ..actions.references import MIRROR_VARIABLE, REFERENCES, get_reference
 from ..types import classification

@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 from .. import __version__
 from .._core.labels.caveats import caveats_in
 from .._core.labels.names import Names
-from .._core.results import Border
+from .._core.results.borders import Border
 from .._core.runtime.progress import log_if_long
 from .._core.settings import MIN_SUBJECTS
 from .._core.tables.lineages import rank_in_words

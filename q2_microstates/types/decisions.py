@@ -1,7 +1,8 @@
 """The stored keys of decision.json, which says how the states of a SampleData[StateAssignment] came about."""
 
-from .._core.recurrence import BatchRecurrence, Recurrence, RecurrenceAtK
-from .._core.results import Candidate, Classifying, Decision, Estimate, Factoring, Finding, States
+from .._core.results.decision import Candidate, Decision, Estimate
+from .._core.results.recurrence import BatchRecurrence, Recurrence, RecurrenceAtK
+from .._core.results.states import Classifying, Factoring, Finding, States
 from .._core.settings import Rule
 from .records import BORDER, CAVEATS
 from .schema import TUPLE, JsonObject, Key, OrNone, Record, TupleOf

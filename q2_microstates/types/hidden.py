@@ -8,7 +8,7 @@ import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.manifold.results import LEARNERS, Learning, Trial
-from .._core.results import PARTITION_KEY, partition_name
+from .._core.results.scores import PARTITION_KEY, partition_name
 from .._core.robust.shares import Part, repeat_columns
 from .files import (
     FIRST_ROW_LINE,

@@ -5,7 +5,7 @@ import qiime2
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
 from .._core.mixtures.results import COMPONENT_COLUMNS, CRITERIA, FIT_COLUMNS, OVERALL, Fits, Options
-from .._core.results import VERDICTS
+from .._core.results.states_table import VERDICTS
 from .files import (
     MicrostateRecordFormat,
     MicrostateTableFormat,

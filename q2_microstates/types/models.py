@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.results import MODEL_METRICS, SIGNATURE_ALGORITHMS, SIGNATURE_METRIC, Model
+from .._core.results.model import MODEL_METRICS, SIGNATURE_ALGORITHMS, SIGNATURE_METRIC, Model
 from .files import (
     MicrostateRecordFormat,
     MicrostateTableFormat,

@@ -1,6 +1,7 @@
 """The stored keys of the records that several artifacts hold. schema.py says how to change one."""
 
-from .._core.results import Border, Caveats
+from .._core.results.borders import Border
+from .._core.results.caveats import Caveats
 from .._core.settings import Preparation
 from .schema import NUMBER, TUPLE, DictOf, JsonObject, Key, OrNone, Record
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.results import CLUSTER_COLUMNS, PARTITION_KEY, SCORE_COLUMNS, SCORES, Scores, partition_name
+from .._core.results.scores import CLUSTER_COLUMNS, PARTITION_KEY, SCORE_COLUMNS, SCORES, Scores, partition_name
 from .._core.settings import Grid
 from .._core.wording import as_labels
 from .files import (

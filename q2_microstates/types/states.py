@@ -19,7 +19,9 @@ from qiime2.plugin import SemanticType, TextFileFormat, ValidationError, model
 
 from .._core.labels.imported import blank_states
 from .._core.missing import means_missing
-from .._core.results import MATCH_COLUMNS, STATE_COLUMNS, VERDICTS, States, labels_fingerprint
+from .._core.results.fingerprints import labels_fingerprint
+from .._core.results.states import MATCH_COLUMNS, States
+from .._core.results.states_table import STATE_COLUMNS, VERDICTS
 from .._core.verdict.results import borders_table
 from .._core.wording import as_labels, some
 from .decisions import LABELS_KEY, STATES

@@ -7,7 +7,7 @@ import qiime2
 from sklearn.metrics import adjusted_rand_score
 
 from q2_microstates import find_states
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from tests.helpers import column, frame, states_artifact, table_artifact
 
 QUICK = {"resamples": 5, "max_k": 3, "metrics": ["jsd", "horn"], "algorithms": ["pam"]}

@@ -9,7 +9,8 @@ from scipy.spatial.distance import jensenshannon
 from scipy.stats import dirichlet_multinomial
 
 from q2_microstates._core.models.building import model_of_labels
-from q2_microstates._core.results import Model, States
+from q2_microstates._core.results.model import Model
+from q2_microstates._core.results.states import States
 from q2_microstates._core.settings import Preparation
 from q2_microstates._core.simulation import simulate_cohort
 from tests.helpers import frame, profiles_of, states_artifact, table_artifact

@@ -12,7 +12,7 @@ from scipy import sparse
 from q2_microstates import find_states
 from q2_microstates._core.models.outliers import FAR
 from q2_microstates._core.models.typicality import find_bounds
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from tests.helpers import column, frame, states_artifact, table_artifact
 
 # Both sites have all 60 taxa. The first is diffuse, and the second is rich in five that the first holds in traces.

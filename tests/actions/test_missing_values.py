@@ -5,7 +5,8 @@ import pytest
 import qiime2
 
 from q2_microstates._core.missing import read_values
-from q2_microstates._core.results import Model, States
+from q2_microstates._core.results.model import Model
+from q2_microstates._core.results.states import States
 from tests.helpers import column, states_artifact, table_artifact
 
 WORDS = ["NA", "not provided", "Unknown", "missing: not collected", "Not_Applicable", "restricted access"]

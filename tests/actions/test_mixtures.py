@@ -14,7 +14,7 @@ from q2_microstates._core.mixtures import counts as limits
 from q2_microstates._core.mixtures.judging import judge_states
 from q2_microstates._core.mixtures.likelihood import posteriors
 from q2_microstates._core.mixtures.results import Fits, Options
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.simulation import simulate_cohort
 from q2_microstates._core.tables.resampling import subsample

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from q2_microstates._core.labels.imported import imported_states
-from q2_microstates._core.results import States
+from q2_microstates._core.results.states import States
 from q2_microstates._core.verdict.renaming import rename
 from tests.helpers import HOSTILE, figure_text, names_of, states_artifact
 

@@ -4,7 +4,7 @@ import pytest
 import qiime2
 from qiime2.plugin import ValidationError
 
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates.types.signatures import read_signatures
 from simulations.signatures import dirichlet, mix, random_signatures
 from tests.helpers import HOSTILE, figure_text, frame, table_artifact

@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from q2_microstates._core.results import Scores, States
+from q2_microstates._core.results.scores import Scores
+from q2_microstates._core.results.states import States
 from simulations import families
 from tests.helpers import column, frame, names_of, table_artifact
 

@@ -10,7 +10,7 @@ import pandas as pd
 from ..labels.agreement import check_label_count
 from ..labels.names import names_in
 from ..missing import blank_missing
-from ..results import AXIS_COLUMNS, WEIGHT_PREFIX
+from ..results.states_table import AXIS_COLUMNS, WEIGHT_PREFIX
 from ..wording import natural_order
 from .covariates import Strata, knots_for, regressors, stratify
 from .matrices import encode, indicators, orthonormal, renumbered, whitened

@@ -10,7 +10,9 @@ from ..labels.caveats import with_caveats
 from ..labels.names import with_names
 from ..mixtures.counts import require_counts
 from ..models.valencia import TYPE_OF_SUBTYPE, is_valencia
-from ..results import IMPORTED_SIGNATURES, MATCH_COLUMNS, Classifying, Model, States, states_table
+from ..results.model import IMPORTED_SIGNATURES, Model
+from ..results.states import MATCH_COLUMNS, Classifying, States
+from ..results.states_table import states_table
 from ..runtime.progress import stage
 from ..settings import Preparation
 from ..tables.lineages import level_of_taxa, rank_in_words, reaches_level

@@ -9,7 +9,8 @@ from scipy import sparse
 
 from ..models.signatures import scales_of
 from ..models.typicality import MOST_FOREIGN, Typicality, judge_mixtures, judge_typicality
-from ..results import IMPORTED_SIGNATURES, SIGNATURE_ALGORITHMS, Classifying, Model
+from ..results.model import IMPORTED_SIGNATURES, SIGNATURE_ALGORITHMS, Model
+from ..results.states import Classifying
 from ..signatures.weighing import weight_columns
 from ..tables.names import readable_name
 from .doubts import Doubt

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..results import Model
+from ..results.model import Model
 from ..tables.renamings import NO_SPECIES
 from .matching import Matching
 from .numbered_ids import SEQUENCE

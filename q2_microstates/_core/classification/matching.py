@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..results import Model
+from ..results.model import Model
 from ..tables.lineages import collapsed, depth_of_taxa
 from ..tables.ranks import depths, parse_lineage
 from ..tables.renamings import Taxon, read_taxon

@@ -8,7 +8,7 @@ from scipy import sparse
 from ..mixtures.likelihood import posteriors
 from ..models.distances import state_distances
 from ..models.signatures import scales_of
-from ..results import SIGNATURE_ALGORITHMS, Model
+from ..results.model import SIGNATURE_ALGORITHMS, Model
 from ..signatures.weighing import weigh
 from .doubts import Doubt
 from .matching import Matching

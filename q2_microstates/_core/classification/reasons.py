@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..models.limits import is_too_far
-from ..results import Classifying
+from ..results.states import Classifying
 
 DECIMALS = 9  # of the stored distances and shares, on which the rule works
 

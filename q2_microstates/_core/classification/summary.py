@@ -6,7 +6,8 @@ import pandas as pd
 
 from ..models.limits import usual_cap
 from ..models.valencia import TYPE_OF_SUBTYPE, is_valencia
-from ..results import SIGNATURE_ALGORITHMS, Classifying, States
+from ..results.model import SIGNATURE_ALGORITHMS
+from ..results.states import Classifying, States
 from ..tables.names import readable_name
 from ..wording import natural_order
 from .reasons import DECIMALS, stored_reasons

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist
 
 from ..models.valencia import is_valencia
-from ..results import Model
+from ..results.model import Model
 from .matching import Matching
 
 LEAST_UNRESOLVED = 0.1  # of the table's abundance of a wider taxon; less than that is left to the doubts

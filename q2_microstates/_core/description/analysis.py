@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..labels.members import mean_rows
-from ..results import Caveats
+from ..results.caveats import Caveats
 from ..runtime.progress import stage
 from ..tables.names import UNPLACED
 from ..tables.profiles import Profiles

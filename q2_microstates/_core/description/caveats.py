@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..labels.agreement import cross_table
 from ..labels.members import mean_rows
-from ..results import Caveats
+from ..results.caveats import Caveats
 from ..tables.names import UNPLACED
 from ..tables.profiles import Profiles
 from .composition import Composition, compose

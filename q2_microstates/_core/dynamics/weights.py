@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..results import WEIGHT_PREFIX
+from ..results.states_table import WEIGHT_PREFIX
 from ..runtime.progress import stage
 from ..wording import natural_order
 from .occupancy import mean_weights, periods

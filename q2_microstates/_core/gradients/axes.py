@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..results import AXIS_COLUMNS, Scores, States
+from ..results.scores import Scores
+from ..results.states import States
+from ..results.states_table import AXIS_COLUMNS
 from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
 from ..tables.distances import Distances, distances_between

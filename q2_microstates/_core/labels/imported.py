@@ -5,7 +5,8 @@ from collections.abc import Collection
 import pandas as pd
 
 from ..missing import means_missing
-from ..results import STATE_COLUMNS, States
+from ..results.states import States
+from ..results.states_table import STATE_COLUMNS
 from ..wording import as_labels, natural_order, some
 
 

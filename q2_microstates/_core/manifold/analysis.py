@@ -12,7 +12,8 @@ from ..description.composition import compose
 from ..labels.caveats import with_caveats
 from ..labels.checks import has_repeats
 from ..labels.names import with_names
-from ..results import States, labels_fingerprint
+from ..results.fingerprints import labels_fingerprint
+from ..results.states import States
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..tables.cohort import Cohort

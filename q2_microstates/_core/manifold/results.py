@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple, get_args
 import numpy as np
 import pandas as pd
 
-from ..results import Border, Caveats
+from ..results.borders import Border
+from ..results.caveats import Caveats
 from ..settings import DEFAULT_MAX_SAMPLES, DEFAULT_SEED
 
 Learner = Literal["isomap", "lle", "spectral", "autoencoder", "tsne", "umap"]

@@ -13,7 +13,9 @@ from ..labels.checks import has_repeats
 from ..labels.names import with_names
 from ..models.building import model_of_labels
 from ..models.outliers import mark_far_samples
-from ..results import Model, States, state_name
+from ..results.model import Model
+from ..results.states import States
+from ..results.states_table import state_name
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..settings import Preparation

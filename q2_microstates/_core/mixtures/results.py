@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple, get_args
 
 import pandas as pd
 
-from ..results import Border, Caveats, Verdict, state_name
+from ..results.borders import Border
+from ..results.caveats import Caveats
+from ..results.states_table import Verdict, state_name
 from ..settings import DEFAULT_MAX_K, DEFAULT_MAX_SAMPLES, DEFAULT_MIN_STATE_SIZE, DEFAULT_SEED
 
 Criterion = Literal["laplace", "aic", "bic"]

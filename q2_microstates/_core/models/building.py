@@ -8,7 +8,8 @@ from scipy import sparse
 
 from ..clustering.linkage import cluster_sums
 from ..missing import means_missing
-from ..results import SIGNATURE_METRIC, SIGNATURES, Model, state_name
+from ..results.model import SIGNATURE_METRIC, SIGNATURES, Model
+from ..results.states_table import state_name
 from ..runtime.progress import stage
 from ..tables.distances import Distances, distances_to
 from ..tables.profiles import Profiles

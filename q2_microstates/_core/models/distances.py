@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..results import Model
+from ..results.model import Model
 from ..tables.distances import distances_to
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..results import Model
+from ..results.model import Model
 from ..tables.profiles import Profiles
 from .distances import state_distances
 from .limits import is_too_far

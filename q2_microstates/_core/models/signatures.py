@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..results import IMPORTED_SIGNATURES, SIGNATURE_METRIC, Model
+from ..results.model import IMPORTED_SIGNATURES, SIGNATURE_METRIC, Model
 from ..settings import Preparation
 from ..tables.lineages import depth_of_taxa, reaches_level
 from ..tables.ranks import GENUS, SPECIES

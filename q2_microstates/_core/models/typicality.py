@@ -16,7 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..results import IMPORTED_SIGNATURES, POOR_FIT, Model
+from ..results.model import IMPORTED_SIGNATURES, Model
+from ..results.states_table import POOR_FIT
 from ..tables.distances import distances_to
 from ..tables.profiles import Profiles, scale_rows
 from .limits import KNOWN_SPREAD

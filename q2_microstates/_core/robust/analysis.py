@@ -19,7 +19,10 @@ from ..labels.names import with_names
 from ..models.building import build_model
 from ..models.distances import state_distances
 from ..models.outliers import mark_far_samples
-from ..results import Decision, Finding, Method, Model, States, state_name
+from ..results.decision import Decision
+from ..results.model import Model
+from ..results.states import Finding, Method, States
+from ..results.states_table import state_name
 from ..runtime.workers import Workers
 from ..settings import SUPPLIED, Grid, Preparation, Rule
 from ..tables.cohort import Cohort

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..clustering import scoring
-from ..results import CLUSTER_COLUMNS, SCORE_COLUMNS, Scores, partition_name
+from ..results.scores import CLUSTER_COLUMNS, SCORE_COLUMNS, Scores, partition_name
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers
 from ..settings import DEFAULT_MIN_STATE_SIZE, FEWEST_STATES, Algorithm, Grid

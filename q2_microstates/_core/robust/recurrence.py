@@ -12,8 +12,8 @@ import pandas as pd
 
 from ..clustering import scoring
 from ..labels.agreement import adjusted_rand_of_counts, count_pairs
-from ..recurrence import BatchRecurrence, Recurrence, RecurrenceAtK
-from ..results import States
+from ..results.recurrence import BatchRecurrence, Recurrence, RecurrenceAtK
+from ..results.states import States
 from ..tables.resampling import Resampler
 from .rescoring import Rescorer
 

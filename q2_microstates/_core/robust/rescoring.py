@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ..clustering import scoring
-from ..results import Scores
+from ..results.scores import Scores
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers
 from ..settings import SUPPLIED

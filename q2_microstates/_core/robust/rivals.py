@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..clustering import scoring
-from ..results import Candidate, Decision
+from ..results.decision import Candidate, Decision
 from .rescoring import Rescorer
 from .rule import Judge
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..results import Candidate, Decision, Estimate, Scores
+from ..results.decision import Candidate, Decision, Estimate
+from ..results.scores import Scores
 from ..settings import SUPPLIED, Rule, Score
 from ..wording import LABELS
 from .sample_size import selection_shortfall

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from ..results import Scores, partition_name
+from ..results.scores import Scores, partition_name
 
 RESAMPLED = ["prediction_strength", "prediction_strength_se", "jaccard", "jaccard_se"]
 

@@ -10,7 +10,9 @@ from ..description.composition import compose
 from ..labels.caveats import Clauses, caveats_in, joined, with_caveats
 from ..labels.checks import has_repeats
 from ..labels.names import Names, names_in, with_names
-from ..results import AXIS_COLUMNS, STATE_COLUMNS, Border, States
+from ..results.borders import Border
+from ..results.states import States
+from ..results.states_table import AXIS_COLUMNS, STATE_COLUMNS
 from ..runtime.workers import Workers
 from ..settings import Grid, Preparation, Rule
 from ..tables.profiles import Profiles

@@ -13,7 +13,10 @@ from ..gradients.axes import map_metric
 from ..labels.agreement import adjusted_rand
 from ..labels.caveats import Clauses, caveats_in, joined
 from ..labels.names import Names, names_in
-from ..results import SCORES, Caveats, Decision, Scores, States
+from ..results.caveats import Caveats
+from ..results.decision import Decision
+from ..results.scores import SCORES, Scores
+from ..results.states import States
 from ..settings import Rule, Taxa
 from ..tables.lineages import rank_in_words
 from ..tables.pcoa import exceed_the_whole

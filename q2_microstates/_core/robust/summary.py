@@ -13,7 +13,11 @@ from ..description.composition import Composition, compose, state_sizes
 from ..gradients.analysis import Gradients, describe_gradients
 from ..gradients.axes import map_metric
 from ..models.outliers import count_far_samples
-from ..results import AXIS_COLUMNS, Candidate, Caveats, Decision, Scores, States
+from ..results.caveats import Caveats
+from ..results.decision import Candidate, Decision
+from ..results.scores import Scores
+from ..results.states import States
+from ..results.states_table import AXIS_COLUMNS
 from ..settings import Score
 from ..tables.distances import Distances
 from ..tables.lineages import refuse_unrelated

@@ -12,7 +12,8 @@ from ..labels.caveats import with_caveats
 from ..labels.checks import has_repeats
 from ..labels.names import with_names
 from ..models.building import model_of_signatures
-from ..results import Factoring, Model, States
+from ..results.model import Model
+from ..results.states import Factoring, States
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..settings import Preparation

@@ -8,7 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from ..description.composition import Composition, abundance_ranks, compose
-from ..results import FIT_COLUMN, POOR_FIT, WEIGHT_PREFIX, Border, Factoring, Model, States
+from ..results.borders import Border
+from ..results.model import Model
+from ..results.states import Factoring, States
+from ..results.states_table import FIT_COLUMN, POOR_FIT, WEIGHT_PREFIX
 from ..tables.profiles import Profiles
 from ..verdict.results import Outlook
 from .results import FIRM_VOTES, RELIABLE

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..results import FIT_COLUMN, WEIGHT_PREFIX
+from ..results.states_table import FIT_COLUMN, WEIGHT_PREFIX
 from .solver import fit_weights
 
 DECIMALS = 6  # as many as the solver's single precision holds

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..clustering import scoring
-from ..results import Border, Verdict, states_table
+from ..results.borders import Border
+from ..results.states_table import Verdict, states_table
 from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
 from .grouping import largest_first, search

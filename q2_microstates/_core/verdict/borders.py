@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
-from ..results import Border, state_name
+from ..results.borders import Border
+from ..results.states_table import state_name
 from ..runtime.workers import Workers
 from .grouping import Examined, Grouping
 from .landscape import Landscape, Sides

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..clustering.kmeans import kmeans
 from ..labels.agreement import count_pairs
-from ..results import Reading
+from ..results.borders import Reading
 from ..runtime.workers import one_blas_thread
 from .reading import read
 from .region import Crossing, Region, Terrain

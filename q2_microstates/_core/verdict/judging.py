@@ -8,7 +8,8 @@ from scipy.spatial.distance import cdist
 
 from ..clustering.linkage import cluster_sums
 from ..labels.agreement import count_pairs
-from ..results import Border, Verdict
+from ..results.borders import Border
+from ..results.states_table import Verdict
 from ..runtime.workers import Workers, one_blas_thread
 from .borders import borders
 from .grouping import Examined, Grouping, largest_first

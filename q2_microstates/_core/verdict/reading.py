@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from ..labels.agreement import count_pairs
-from ..results import Reading
+from ..results.borders import Reading
 from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
 from ..tables.profiles import Profiles

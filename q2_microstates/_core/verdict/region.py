@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
 
-from ..results import View
+from ..results.borders import View
 from ..tables.profiles import Profiles
 from .landscape import PATH_CROWDING, Landscape, Sides
 from .results import LIKELY, MIN_GROUP_SUBJECTS

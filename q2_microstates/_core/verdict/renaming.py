@@ -14,7 +14,9 @@ from ..labels.agreement import cross_table
 from ..labels.caveats import caveats_in, with_caveats
 from ..labels.choices import read_names, read_order
 from ..labels.names import Names, every_name, with_names
-from ..results import WEIGHT_PREFIX, Border, States
+from ..results.borders import Border
+from ..results.states import States
+from ..results.states_table import WEIGHT_PREFIX
 from ..wording import natural_order
 from .results import JOINED, PART_OF
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from ..results import Border, Reading
+from ..results.borders import Border, Reading
 
 DEEP = 0.5  # there is a valley where the whole interval of the ratio lies under this
 SHALLOW = 0.15  # and no deep one where it lies above this,

@@ -10,7 +10,7 @@ from q2_types.feature_data import TSVTaxonomyFormat
 from qiime2.metadata.base import is_id_header
 
 from ..._core.labels.checks import align, check_batches, check_subjects
-from ..._core.results import Scores
+from ..._core.results.scores import Scores
 from ..._core.robust.rescoring import Rescorer
 from ..._core.runtime.workers import Workers
 from ..._core.settings import Preparation

@@ -6,7 +6,7 @@ import qiime2
 
 from ..._core.labels.checks import align, check_subjects, refuse_hidden_characters
 from ..._core.missing import blank_missing, means_missing
-from ..._core.results import States
+from ..._core.results.states import States
 from ..._core.wording import as_labels, some
 from .metadata import read_times
 

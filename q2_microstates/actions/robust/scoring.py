@@ -7,7 +7,7 @@ import qiime2
 import skbio
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from ..._core.results import Scores
+from ..._core.results.scores import Scores
 from ..._core.robust.shares import Part, merge
 from ..._core.runtime.progress import working
 from ..._core.settings import SUPPLIED, Grid, Preparation

@@ -4,7 +4,9 @@ import biom
 import qiime2
 import skbio
 
-from ..._core.results import Model, Scores, States
+from ..._core.results.model import Model
+from ..._core.results.scores import Scores
+from ..._core.results.states import States
 from ..._core.runtime.progress import working
 from ..._core.settings import Rule
 

@@ -7,7 +7,7 @@ import pandas as pd
 import qiime2
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from ..._core.results import States
+from ..._core.results.states import States
 from ..._core.runtime.progress import working
 from ..._core.settings import ALGORITHMS, Grid, Preparation, Rule
 

@@ -7,7 +7,8 @@ from typing import Any, cast
 import biom
 from q2_types.feature_data import TSVTaxonomyFormat
 
-from ..._core.results import Scores, States
+from ..._core.results.scores import Scores
+from ..._core.results.states import States
 from ..._core.runtime.progress import working
 from ..._core.settings import Grid, Preparation, Rule
 from ..._core.wording import some

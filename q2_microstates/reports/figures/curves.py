@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ..._core.results import SCORES, Candidate, Decision, Scores
+from ..._core.results.decision import Candidate, Decision
+from ..._core.results.scores import SCORES, Scores
 from ..._core.settings import Rule
 from ..._core.wording import LABELS
 from ..page import Page

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..._core.results import Border
+from ..._core.results.borders import Border
 from ..._core.verdict.results import READINGS, borders_table
 from ..naming import side_name
 from ..page import Page, ratio_and_interval

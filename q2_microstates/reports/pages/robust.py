@@ -8,7 +8,9 @@ from matplotlib.figure import Figure
 
 from ..._core.gradients.analysis import Gradients
 from ..._core.labels.names import Names, names_in
-from ..._core.results import AXIS_COLUMNS, Candidate, Scores
+from ..._core.results.decision import Candidate
+from ..._core.results.scores import Scores
+from ..._core.results.states_table import AXIS_COLUMNS
 from ..._core.robust.summary import Summary, best_separated
 from ..._core.settings import Rule
 from ..._core.verdict.results import Outlook

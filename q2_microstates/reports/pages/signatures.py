@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..._core.results import POOR_FIT
+from ..._core.results.states_table import POOR_FIT
 from ..._core.signatures import results
 from ..._core.signatures.summary import MOSTLY_ONE, Summary
 from ..._core.verdict.summary import StatesSummary

@@ -4,7 +4,7 @@ import pytest
 
 from q2_microstates._core.classification.matching import Known, match
 from q2_microstates._core.classification.synonyms import Synonyms
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from q2_microstates._core.tables.taxon_names import taxon_name
 
 VAGINAL = [

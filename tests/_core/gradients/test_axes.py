@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from q2_microstates import find_states
 from q2_microstates._core.gradients import axes
 from q2_microstates._core.gradients.axes import sample_axes
-from q2_microstates._core.results import AXIS_COLUMNS
+from q2_microstates._core.results.states_table import AXIS_COLUMNS
 from q2_microstates._core.robust.analysis import select
 from q2_microstates._core.robust.grid import score_grid
 from q2_microstates._core.robust.rescoring import Rescorer

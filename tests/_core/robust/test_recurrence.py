@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from q2_microstates._core.results import States
+from q2_microstates._core.results.states import States
 from q2_microstates._core.robust.analysis import identify
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.settings import Grid, Preparation, Rule

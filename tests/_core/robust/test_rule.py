@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from q2_microstates._core.results import Scores, partition_name
+from q2_microstates._core.results.scores import Scores, partition_name
 from q2_microstates._core.robust.rule import decide
 from q2_microstates._core.settings import Grid, Rule
 

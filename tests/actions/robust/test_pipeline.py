@@ -8,7 +8,7 @@ import qiime2
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from tests.helpers import frame, table_artifact
 
 QUICK = {"resamples": 10, "max_k": 4}

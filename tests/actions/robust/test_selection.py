@@ -5,7 +5,7 @@ import skbio
 from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score, silhouette_samples
 
-from q2_microstates._core.results import Model
+from q2_microstates._core.results.model import Model
 from tests.helpers import table_artifact
 
 
