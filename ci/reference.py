@@ -1,6 +1,5 @@
 """Writes docs/reference/actions.md from the plugin's registration: `python ci/reference.py`."""
 
-import re
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -13,11 +12,10 @@ INTRODUCTION = """\
 
 <!-- Written by ci/reference.py. Change the registration, and run that again. -->
 
-Options are spelled as on the command line, where `qiime microstates ACTION --help` adds examples. In
-[Python](../guide/python.md) they have underscores and no prefix. Options that several actions share are explained once,
-[at the end](#shared-options).
+`qiime microstates ACTION --help` gives the same text, with examples. Each `--m-NAME-column` needs its `--m-NAME-file`.
+In [Python](../guide/python.md), options have underscores and no prefix. Those that several actions share are explained
+once, [at the end](#shared-options), with their usual defaults.
 """
-HEADER = ("option", "type", "default", "meaning")
 PLAIN = {"Int": "integer", "Float": "number", "Str": "text", "Bool": "flag", "Threads": "integer or `auto`"}
 
 
@@ -42,6 +40,8 @@ def type_of(ast):
         return ", ".join(f"`{choice}`" for choice in predicate["choices"])
     if predicate and predicate["name"] == "Range":
         return f"{PLAIN[name]} {limits(predicate)}"
+    if name == "MetadataColumn":
+        return "column"
     if name in ("List", "Collection"):
         return f"{name.lower()} of {type_of(fields[0])}"
     return PLAIN.get(name) or name + "".join(f"[{type_of(field)}]" for field in fields)
@@ -49,26 +49,29 @@ def type_of(ast):
 
 def limits(predicate):
     includes_low, includes_high = predicate["inclusive"]
+    low, high = predicate["range"]
+    if includes_low and includes_high and None not in (low, high):
+        return f"{low:,} to {high:,}"
     signs = ("≥" if includes_low else ">", "≤" if includes_high else "<")
-    return ", ".join(f"{sign} {end:,}" for sign, end in zip(signs, predicate["range"], strict=True) if end is not None)
+    return ", ".join(f"{sign} {end:,}" for sign, end in zip(signs, (low, high), strict=True) if end is not None)
 
 
 def default_of(spec):
     if not spec.has_default():
         return "required"
-    if isinstance(spec.default, bool):
-        return "on" if spec.default else "off"
-    return "" if spec.default is None else f"`{spec.default}`"
+    if spec.default is None or spec.default is False:
+        return ""
+    return "on by default" if spec.default is True else f"default `{spec.default}`"
 
 
-def flags_of(prefix, name, kind):
-    if kind.startswith("MetadataColumn"):
-        return f"--m-{name}-file --m-{name}-column"
-    return f"--m-{name}-file" if kind.startswith("Metadata") else f"--{prefix}-{name}"
+def flag_of(prefix, name, kind):
+    if kind == "column":
+        return f"--m-{name}-column"
+    return f"--m-{name}-file" if kind == "Metadata" else f"--{prefix}-{name}"
 
 
 def options_of(action):
-    """Flags -> their Option, for inputs, parameters and outputs in turn."""
+    """Flag -> its Option, for inputs, parameters and outputs in turn."""
     signature = action.signature
     options = {}
     for prefix, specs in (("i", signature.inputs), ("p", signature.parameters), ("o", signature.outputs)):
@@ -76,42 +79,39 @@ def options_of(action):
             kind = type_of(spec.qiime_type.to_ast())
             default = "" if prefix == "o" else default_of(spec)
             meaning = spec.description if spec.has_description() else "The report."
-            options[flags_of(prefix, dashed(name), kind)] = Option(kind, default, meaning)
+            options[flag_of(prefix, dashed(name), kind)] = Option(kind, default, meaning)
     return options
 
 
-def escaped(cell):
-    """A bar would end the cell, and a bracket could open an HTML tag."""
-    return re.sub(r"(\||<(?! ))", r"\\\1", cell)
+def entry(flag, option):
+    return f"- `{flag}` ({'; '.join(filter(None, (option.kind, option.default)))}): {option.meaning}\n"
 
 
-def table(header, rows):
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(map(escaped, line))} |\n" for line in lines)
-
-
-def shared_rows(options_by_action):
-    """Flags -> their commonest type and meaning, where several actions have that."""
+def shared_options(options_by_action):
+    """Flag -> its commonest Option, where several actions have that."""
     uses = defaultdict(Counter)
     for options in options_by_action.values():
-        for flags, option in options.items():
-            uses[flags][option.kind, option.meaning] += 1
-    return {flags: row for flags, counts in uses.items() for row, count in counts.most_common(1) if count > 1}
+        for flag, option in options.items():
+            uses[flag][option] += 1
+    return {flag: option for flag, counts in uses.items() for option, count in counts.most_common(1) if count > 1}
 
 
 def section(name, action, options, shared):
     explained_here = []
     explained_below = []
-    for flags, option in options.items():
-        if shared.get(flags) == (option.kind, option.meaning):
-            explained_below.append(f"`{flags}` ({option.default})" if option.default else f"`{flags}`")
+    for flag, option in options.items():
+        usual = shared.get(flag)
+        if usual == option:
+            explained_below.append(f"`{flag}`")
+        elif usual and usual._replace(default=option.default) == option:
+            explained_below.append(f"`{flag}` ({option.default or 'optional'})")
         else:
-            explained_here.append((f"`{flags}`", *option))
+            explained_here.append(entry(flag, option))
     parts = [f"## {name}\n", f"{action.description}\n"]
     if explained_here:
-        parts.append(table(HEADER, explained_here))
+        parts.append("".join(explained_here))
     if explained_below:
-        parts.append(f"Shared options, with their defaults: {', '.join(explained_below)}.\n")
+        parts.append(f"Shared options: {', '.join(explained_below)}.\n")
     return "\n".join(parts)
 
 
@@ -123,15 +123,14 @@ def listed_actions(plugin):
 def reference(plugin):
     actions = listed_actions(plugin)
     options = {name: options_of(action) for name, action in actions.items()}
-    shared = shared_rows(options)
-    contents = [(f"[`{name}`](#{name})", action.type, action.name) for name, action in actions.items()]
+    shared = shared_options(options)
     return "\n".join(
         [
             INTRODUCTION,
-            table(("action", "kind", "what it does"), contents),
+            ", ".join(f"[{name}](#{name})" for name in actions) + "\n",
             *(section(name, action, options[name], shared) for name, action in actions.items()),
             "## Shared options\n",
-            table(("option", "type", "meaning"), [(f"`{option}`", *row) for option, row in sorted(shared.items())]),
+            "".join(entry(flag, option) for flag, option in sorted(shared.items())),
         ]
     )
 

@@ -15,13 +15,19 @@ def test_every_option_is_named_under_its_action_and_explained(plugin):
         assert len(options_of(action)) == len(signature.signature_order) + len(signature.outputs)
         for option, (_, _, meaning) in options_of(action).items():
             assert f"`{option}`" in sections[name]
-            assert meaning in (sections[name] + sections["Shared options"]).replace("\\", "")
+            assert meaning in sections[name] + sections["Shared options"]
+
+
+def test_an_action_names_a_default_that_differs_from_the_shared_one(plugin):
+    page = reference(plugin)
+    assert "`--m-subjects-column` (column):" in page.partition("## Shared options")[2]
+    assert "`--m-subjects-column` (required)" in page.partition("## count-transitions")[2].partition("\n## ")[0]
 
 
 def test_types_are_spelled_out():
     expected = {
         "dominant_share": "number > 0, < 1",
-        "resamples": "integer ≥ 2, ≤ 10,000",
+        "resamples": "integer 2 to 10,000",
         "dimensions": "integer ≥ 2 or `intrinsic`",
         "algorithms": "list of `pam`, `hclust`",
     }

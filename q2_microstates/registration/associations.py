@@ -8,11 +8,6 @@ from .artifacts import register_artifact
 from .examples import associations as examples
 from .vocabulary import cite, signature
 
-ASSOCIATIONS = (
-    associations.MicrostateAssociations,
-    "Each metadata column's p-value, q-value and odds ratios, or the reason why it could not be tested.",
-)
-
 
 def register(plugin: Plugin) -> None:
     plugin.register_semantic_types(associations.MicrostateAssociations)
@@ -27,40 +22,26 @@ def register(plugin: Plugin) -> None:
         **signature(
             associate_states,
             "associations",
-            associations=ASSOCIATIONS,
-            metadata=(Metadata, "What to test. A blank cell leaves its sample out of that column's test."),
-            columns=(List[Str], "The metadata columns to test. By default, all are tested."),
+            associations=(associations.MicrostateAssociations, "Each column's p-value, q-value and odds ratios."),
+            metadata=(Metadata, "The columns to test the states against."),
+            columns=(List[Str], "Test only these columns."),
             adjust_for=(
                 List[Str],
-                "Metadata columns, of categories or numbers, that every test and odds ratio is adjusted for, such as "
-                "the study or age. A sample that is blank in one of them is left out.",
-            ),
-            subject_column=(
-                "The metadata column that says who or what each sample came from. Give it whenever subjects were "
-                "sampled repeatedly, or p-values will be far too small."
-            ),
-            time_column=(
-                "The metadata column with each sample's time: numbers, or ISO dates such as 2020-04-03. Tests then "
-                "keep each subject's visits in order, and check for trends in time. Needs `subject_column`."
+                "Columns that every test and odds ratio is adjusted for, such as the study or age.",
             ),
             permutations=(
                 Int % Range(99, 100_000, inclusive_end=True),
-                "How many permutations a small p-value gets. It gets more while their number limits its q-value.",
+                "How many permutations a small p-value gets, unless its q-value needs more.",
             ),
             independent_samples=(
                 Bool,
-                "Count every sample as separate evidence, even though the metadata or the states show that subjects "
-                "were sampled repeatedly.",
+                "Count every sample as independent, even where subjects seem to repeat.",
             ),
-            random_seed="The same seed gives the same permutations, and so the same result.",
         ),
         name="Test states against every metadata column",
         description=(
-            "Gives each categorical or numeric column a permutation p-value, a q-value that controls false "
-            "discoveries, and an odds ratio for each state. An association that another column explains is marked. "
-            "With subjects, a fixed trait is tested by permuting whole subjects, and one that changes is tested both "
-            "between subjects and within them. Where there are no states it tests the axes of the map, and for "
-            "signatures their weights. Go on with plot-associations."
+            "Tests each metadata column against the states, allowing for repeated samples. Without states it tests "
+            "the axes of the map, and for signatures their weights. Go on with plot-associations."
         ),
         citations=cite("benjamini1995", "firth1993", "liang1986"),
         examples={"repeated_measures": examples.repeated_measures},
@@ -68,14 +49,11 @@ def register(plugin: Plugin) -> None:
     plugin.visualizers.register_function(
         **signature(
             plot_associations,
-            associations=ASSOCIATIONS,
-            max_figures=(Int % Range(1, None), "The most columns to draw, starting from the smallest p-value."),
+            associations=(associations.MicrostateAssociations, "The result of associate-states."),
+            max_figures=(Int % Range(1, None), "The most columns to draw, from the smallest p-value."),
         ),
         name="Report which metadata columns go with the states",
-        description=(
-            "Says in words which state goes with what, with a forest plot of the odds ratios, the table of "
-            "characteristics by state, a figure for each column and a methods paragraph."
-        ),
+        description="Says which state goes with what, with a forest plot and a table of characteristics.",
         citations=cite("benjamini1995"),
         examples={"plot_tests": examples.plot_tests},
     )

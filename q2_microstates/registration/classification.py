@@ -27,17 +27,13 @@ def register(plugin: Plugin) -> None:
             "model",
             name=(
                 Str % Choices(list(REFERENCES)),
-                "valencia-2020 has the vaginal community state types of France et al. (2020), and valencia-2024 the "
-                "same types in species, from Holm et al. (2024). enterosignatures has the five gut signatures of "
-                "Frioux et al. (2023).",
+                "VALENCIA's vaginal types, of 2020 or with the species of 2024, or the five gut enterosignatures.",
             ),
-            model="The published types, for classify-samples.",
         ),
         name="Download a model of published types",
         description=(
-            "Downloads a fixed version of the file from its authors, checks its SHA-256 and makes a model of it. This "
-            "is the only action that uses the network. It follows the usual proxy settings, and takes the file from a "
-            f"mirror if the environment variable {MIRROR_VARIABLE} names one."
+            "Downloads published types, checks their SHA-256 and makes a model. No other action uses the network. The "
+            f"environment variable {MIRROR_VARIABLE} can name a mirror."
         ),
         citations=cite("france2020", "holm2024", "frioux2023"),
         examples={"valencia": examples.valencia},
@@ -46,23 +42,20 @@ def register(plugin: Plugin) -> None:
         **signature(
             build_model,
             "model",
-            table="Labelled samples, or reference centroids with one sample a state. Import a sheet of centroids as "
-            "FeatureTable[RelativeFrequency], with the input format MicrostateCentroidsFormat.",
-            states="The samples' labels; blank ones are left out. Without them, each sample is a state of its name.",
-            taxonomy="The features' lineages, to collapse to `level`. Without a level the model keeps them, "
-            "and so does not take another study's ASV1 for its own.",
+            table="Labelled samples, or centroids that were imported with MicrostateCentroidsFormat.",
+            states="The samples' labels. Without them, each sample is a state.",
+            taxonomy=(
+                "The features' lineages. Give them even without `level`, so that another study's ASV1 is not taken "
+                "for this one's."
+            ),
             metric=(
                 Str % Choices(MODEL_METRICS),
-                "The distance by which samples will be classified. By default the one that found the states, or else "
-                "yueclayton: one minus the Yue-Clayton similarity, as in VALENCIA.",
+                "The distance to classify by. The default is the one that found the states, or else VALENCIA's "
+                "yueclayton.",
             ),
-            ignore_missing_samples="Leave out the table's samples that `states` lacks, instead of stopping.",
         ),
         name="Make a model from reference centroids or labelled samples",
-        description=(
-            "Gives classify-samples a model of published types, such as VALENCIA's vaginal community state types, or "
-            "of any labelled table. It keeps each state's mean profile, and how far its samples lie from that."
-        ),
+        description="Makes a model for classify-samples from published centroids or any labelled table.",
         citations=cite("france2020", "yue2005"),
         examples={"from_centroids": examples.from_centroids, "from_labels": examples.from_labels},
     )
@@ -71,43 +64,34 @@ def register(plugin: Plugin) -> None:
             classify_samples,
             "states",
             table="The samples to classify. A model from fit-mixtures needs counts.",
-            model="From get-reference, identify-states, select-states, fit-mixtures, find-signatures or build-model. "
-            "Published signatures import as a model, with the input format MicrostateSignaturesFormat.",
-            taxonomy="The features' lineages. Needed if the table holds ASVs and the model's features are taxa.",
+            model="The model from any action, or signatures that were imported with MicrostateSignaturesFormat.",
+            taxonomy="The features' lineages, which a table of ASVs needs under a model of taxa.",
             synonyms=(
                 classification.MicrostateSynonyms,
-                "A CSV or TSV file with the columns `feature` and `model-feature`, imported as MicrostateSynonyms.",
+                "An imported sheet with the columns `feature` and `model-feature`.",
             ),
             decline=(
                 Bool,
-                "Leave a sample's state blank if it is too far from every state or atypical of the model's samples, "
-                "if too little of it is matched, or if its state depends on a taxon that may be named otherwise. "
-                "Turned off, such a sample gets the nearest state and keeps its note.",
+                "Leave the state blank where the model cannot vouch for a sample. Otherwise it gets the nearest "
+                "state, and a note.",
             ),
             min_matched_share=(SHARE, "The share of a sample's abundance that the model must know."),
             max_distance=(
                 SHARE,
-                "How far a sample may lie from its state, in the model's metric. By default each state has its own "
-                "limit, from the spread of the samples that it was made of. This replaces those limits, and the test "
-                "for atypical samples too.",
+                "How far a sample may lie from its state. This replaces each state's own limit, and the test for "
+                "atypical samples.",
             ),
             exact_names=(
                 Bool,
-                "Match features only by identical ids and by `synonyms`. By default a taxon also matches in another "
-                "database's spelling or under an older or newer name, a genus that was split is compared whole, and a "
-                "species that the model lacks matches its genus.",
+                "Match features only by identical ids and `synonyms`, without translating names.",
             ),
-            level="Sum features to this taxonomic level, instead of the model's. In a MetaPhlAn table with all ranks "
-            "stacked, it picks the rank.",
-            states="Each sample's state, distance, margin over the next state and matched share; or why it has none. "
-            "Under a model of signatures, also its weights and its fit.",
+            level="Sum features to this rank, instead of the model's.",
+            states="Each sample's state and distance, or why it has none.",
         ),
         name="Give new samples the states of a model",
         description=(
-            "Prepares the table as the model's was, matches features by name, and gives each sample the nearest "
-            "state, the most probable one of a mixture, or its weights of signatures and the leading one. A sample "
-            "that the model cannot vouch for gets a blank state and the reason. Go on with report-classification, "
-            "which lists the largest unmatched features."
+            "Matches the table's features to the model's, and gives each sample the state that fits it best, or its "
+            "weights of signatures. Go on with report-classification."
         ),
         citations=cite("garciajimenez2019", "france2020", "yue2005", "frioux2023"),
         examples={"classify": examples.classify, "with_synonyms": examples.with_synonyms},
@@ -115,10 +99,7 @@ def register(plugin: Plugin) -> None:
     plugin.visualizers.register_function(
         **signature(report_classification, states="The result of classify-samples."),
         name="Report how samples were classified, and why some were not",
-        description=(
-            "Counts the samples of each state and the reasons for declining others, draws their distances, and lists "
-            "the largest features that the model does not know or knows under another name."
-        ),
+        description="Shows why samples were declined, and which features the model does not know.",
         citations=cite("garciajimenez2019"),
         examples={"report": examples.report},
     )

@@ -13,7 +13,7 @@ from ..types import hidden
 from .artifacts import register_artifact
 from .manifold import LEARNING
 from .robust import METRICS, SCORING
-from .vocabulary import TO_COLLAPSE, cite, signature
+from .vocabulary import cite, signature
 
 PART_HELP = "Every partition, scored on a share of the resamples."
 LEARNING_HELP = "Some learners' trials, and their best embeddings."
@@ -40,7 +40,6 @@ def register(plugin: Plugin) -> None:
             _score_resamples,
             "scores_part",
             scores_part=(hidden.MicrostateScoresPart, PART_HELP),
-            taxonomy=TO_COLLAPSE,
             part=(Int % Range(1, None), "Which share of the resamples to score, from 1 to `num_partitions`."),
             num_partitions="How many shares there are.",
         ),
@@ -61,7 +60,6 @@ def register(plugin: Plugin) -> None:
             _learn_manifolds,
             "learned",
             learned=(hidden.MicrostateLearning, LEARNING_HELP),
-            taxonomy=TO_COLLAPSE,
             subjects="Who or what each sample came from, to draw a subsample by subject.",
             methods=(List[Str % Choices(LEARNERS)], "The learners to search and fit; all six by default."),
         ),

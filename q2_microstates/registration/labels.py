@@ -15,15 +15,14 @@ def register(plugin: Plugin) -> None:
             compare_states,
             states=(
                 Collection[SampleData[StateAssignment]],
-                "The labelings, in the order in which to draw them. On the command line, name each as name:file.qza.",
+                "The labelings, in order. On the command line, give each as name:file.qza.",
             ),
             metadata=(MetadataColumn[Categorical | Numeric], "One more labeling, such as published types."),
         ),
         name="Compare labelings of the same samples",
         description=(
-            "Cross-tables, the adjusted Rand index and a flow diagram between any labelings: states, mixture "
-            "components, reference types or a metadata column. Samples match by id. Those that are blank in a "
-            "labeling, or absent from it, are left out of its comparisons and counted."
+            "Compares labelings by cross-tables, the adjusted Rand index and a flow diagram. Samples that a labeling "
+            "lacks or leaves blank are counted, and left out of its comparisons."
         ),
         citations=cite("hubert1985"),
         examples={"against_published_types": examples.against_published_types},

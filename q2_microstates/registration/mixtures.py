@@ -8,29 +8,18 @@ from ..actions.mixtures import fit_mixtures, plot_mixtures
 from ..types.mixtures import TRANSFORMERS, MicrostateFits, MicrostateFitsDirectoryFormat
 from .artifacts import register_artifact
 from .examples import mixtures as examples
-from .vocabulary import cite, signature
+from .vocabulary import VERDICT_SAMPLES, cite, signature
 
-FITS = MicrostateFits, "Each k's Laplace, AIC and BIC, with the chosen mixture's profiles and posterior probabilities."
+FITS = MicrostateFits, "Each k's evidence, and the chosen mixture."
 WORDING: dict[str, Any] = {
     # Proportions pass the type check, so that the action can say why it refuses them.
-    "table": "Read counts, which need no rarefying. Proportions are refused: the model weighs a sample by its depth.",
-    "subjects": (
-        "Who or what each sample came from. The verdict then counts subjects and not samples. "
-        "The mixture itself takes every sample as independent."
-    ),
-    "max_k": "The most components to try, from 1. A k that the samples cannot fill is skipped, and marked so.",
-    "k": "Impose this number of states, whatever the evidence. The result is marked as imposed.",
+    "table": "Read counts, which need no rarefying. Proportions are refused.",
     "starts": (
         Int % Range(1, 1000, inclusive_end=True),
         "How many starts each k gets. Raise it if another `random_seed` changes the choice of k.",
     ),
-    "max_samples": (
-        "The most samples that the valley test compares in pairs. In a larger table it takes a seeded subsample of "
-        "this size, by subject where those are given. The mixture is always fitted to all samples."
-    ),
-    "random_seed": "The same seed gives the same starts, and so the same result.",
+    "max_samples": VERDICT_SAMPLES,
     "fits": FITS,
-    "model": "The components' weights, profiles and precisions, for classify-samples.",
 }
 
 
@@ -41,23 +30,18 @@ def register(plugin: Plugin) -> None:
         **signature(fit_mixtures, "states", "fits", "model", **WORDING),
         name="Find states with Dirichlet-multinomial mixtures",
         description=(
-            "Fits mixtures of 1 to `max_k` components to read counts, with the model and priors of R's "
-            "DirichletMultinomial, and chooses the k with the best Laplace evidence. Each sample's state is its most "
-            "probable component. A mixture also divides gradients, so the states get the same verdict as in "
-            "identify-states: discrete, continuum or undetermined. If one component fits best, the verdict is none "
-            "and every state is blank. The method was made for genera: give `level`, unless the table is collapsed. "
-            "Go on with plot-mixtures."
+            "Fits Dirichlet-multinomial mixtures of 1 to `max_k` components, and takes the best one's components as "
+            "states. If a single component fits best, there are no states. The fit takes samples as independent, so "
+            "`subjects` acts only on the verdict. The method was made for genera, so give `level`. Go on with "
+            "plot-mixtures."
         ),
         citations=cite("holmes2012"),
         examples={"fit_genera": examples.fit_genera, "impose_components": examples.impose_components},
     )
     plugin.visualizers.register_function(
-        **signature(plot_mixtures, fits=FITS),
+        **signature(plot_mixtures, fits=(MicrostateFits, "The result of fit-mixtures.")),
         name="Report Dirichlet-multinomial mixtures",
-        description=(
-            "The verdict, the evidence for each k, the states' weights and profiles, how sure each sample's state is, "
-            "a PCoA, the density between states and a methods paragraph."
-        ),
+        description="Reports the verdict, the evidence for each k, and each state's profile.",
         citations=cite("holmes2012", "gower1966"),
         examples={"report_mixtures": examples.report_mixtures},
     )

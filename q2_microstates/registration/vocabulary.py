@@ -31,7 +31,6 @@ from qiime2.sdk.util import is_semantic_type
 
 from .._core import constraints
 from .._core.manifold.results import LEARNERS, SEARCHES
-from .._core.settings import MIN_SUBJECTS
 from ..types.models import MicrostateModel
 from ..types.robust import MicrostateScores
 from ..types.states import StateAssignment
@@ -59,25 +58,26 @@ def _type_of(constraint: constraints.Constraint) -> Any:
 
 TYPES = {name: _type_of(constraint) for name, constraint in constraints.CONSTRAINTS.items()}
 SHARE = _type_of(constraints.SHARE)
-TO_COLLAPSE = "The features' lineages, to collapse to `level`."  # the help of a `taxonomy` that names nothing
+# The help of `max_samples` where a model is fitted to every sample.
+VERDICT_SAMPLES = "The most samples that the verdict compares in pairs. The fit itself uses all."
 
 RESULTS = {
     "table": (
         FeatureTable[Frequency | RelativeFrequency],
-        "Counts, percentages or fractions: each sample is scaled to sum to 1.",
+        "Counts, percentages or fractions.",
     ),
-    "taxonomy": (FeatureData[Taxonomy], "The features' lineages, to collapse to `level` and to name taxa in reports."),
+    "taxonomy": (FeatureData[Taxonomy], "The features' lineages, for summing to `level` and naming taxa."),
     "distance_matrix": (DistanceMatrix, "Any distances between the samples, such as UniFrac or Aitchison."),
     "states": (
         SampleData[StateAssignment],
-        "Each sample's state, blank where it has none, with the verdict. Other plugins take this as metadata.",
+        "Each sample's state, which other plugins take as metadata.",
     ),
-    "scores": (MicrostateScores, "Every partition, with its silhouette, prediction strength and Jaccard stability."),
-    "model": (MicrostateModel, "The states' medoid and mean profiles, and how the table was prepared."),
+    "scores": (MicrostateScores, "Every partition, with its scores."),
+    "model": (MicrostateModel, "The states' profiles, for classify-samples."),
     "embedding": (PCoAResults, "The samples' coordinates, which Emperor can show."),
     "embeddings": (
         Collection[PCoAResults],
-        "Each learner's best embedding in the intrinsic dimension, and the two maps. Emperor can show any of them.",
+        "Each learner's best embedding, and the two maps, which Emperor can show.",
     ),
     "report": (Visualization, "The answer and its evidence."),
 }
@@ -85,25 +85,22 @@ RESULTS = {
 PARAMETERS = {
     "subjects": (
         MetadataColumn[Categorical | Numeric],
-        "Who or what each sample came from. Give it whenever subjects were sampled repeatedly, or each visit counts as "
-        f"separate evidence. The verdict then counts subjects, and from {MIN_SUBJECTS} subjects so do the splits and "
-        "bootstraps.",
+        "Who or what each sample came from. Give it whenever subjects were sampled repeatedly, so that their visits "
+        "do not count as independent evidence.",
     ),
     "batches": (
         MetadataColumn[Categorical | Numeric],
-        "Each sample's sequencing run, plate or study. A density valley then counts only if it shows within batches, "
-        "and a state that follows one batch gets a caveat. identify-states and select-states also test whether the "
-        "states recur in each batch alone.",
+        "Each sample's sequencing run, plate or study. A valley between states then counts only if it shows within "
+        "batches, and a state that follows one batch is flagged.",
     ),
     "level": (
         TYPES["level"],
-        "Sum features to this rank first: 2 is phylum, 5 family, 6 genus and 7 species. Where lineages have no "
-        "prefixes such as g__, it counts their fields. Needs `taxonomy`, unless the feature ids are lineages. In a "
-        "MetaPhlAn or Kraken table with all ranks stacked, it picks the rank.",
+        "Sum features to this rank first: 2 is phylum, 5 family, 6 genus and 7 species. It needs `taxonomy`, unless "
+        "the feature ids are lineages. In a table with stacked ranks, as from MetaPhlAn, it picks the rank.",
     ),
     "taxa": (
         TYPES["taxa"],
-        "Which taxa to compare samples on: all, those with at least `dominant_share` of the table, or the rest.",
+        "Compare samples on all taxa, on those that reach `dominant_share`, or on the rest.",
     ),
     "dominant_share": (
         TYPES["dominant_share"],
@@ -111,87 +108,92 @@ PARAMETERS = {
     ),
     "min_reads": (
         TYPES["min_reads"],
-        "A sample with fewer reads gets no state, since blanks and failed libraries would pass for a community type. "
-        "By default it is 10 to 500, by the study's depth, and only for a table of counts. 0 keeps every sample.",
+        "A sample with fewer reads gets no state. The default for counts is 10 to 500, by the study's depth, and 0 "
+        "keeps every sample.",
     ),
     "metrics": (
         TYPES["metrics"],
-        "The distances to cluster on; all five by default. jsd is the Jensen-Shannon divergence, rjsd its root, and "
-        "horn is Morisita-Horn. Two must agree on k, unless you name only one.",
+        "The distances to cluster on, by default all five. jsd is the Jensen-Shannon divergence, rjsd its root, and "
+        "horn Morisita-Horn.",
     ),
     "algorithms": (
         TYPES["algorithms"],
-        "Partitioning around medoids (pam), average linkage (hclust), or both, which is the default.",
+        "Partitioning around medoids (pam), average linkage (hclust), or by default both.",
     ),
     "min_k": (TYPES["min_k"], "The fewest states to try."),
-    "max_k": (TYPES["max_k"], "The most states to try. A k that the samples cannot fill is skipped, and marked so."),
+    "max_k": (TYPES["max_k"], "The most states to try."),
     "resamples": (
         TYPES["resamples"],
-        "How many random splits give each prediction strength, and how many bootstraps each Jaccard stability.",
+        "How many random splits and bootstraps test each partition.",
     ),
     "max_samples": (
         TYPES["max_samples"],
-        "The most samples to compare in pairs. In a larger table, states are fitted on a seeded subsample of this "
-        "size, by subject where those are given, and the other samples join the nearest state.",
+        "The most samples to compare in pairs. In a larger table, states are fitted on a subsample, and the other "
+        "samples join the nearest.",
     ),
     "min_silhouette": (
         TYPES["min_silhouette"],
-        "The mean silhouette width that states must reach: how much nearer samples are to their own state than to "
-        "the next.",
+        "The mean silhouette that states must reach: how much nearer samples are to their own state than to the next.",
     ),
     "min_prediction_strength": (
         TYPES["min_prediction_strength"],
-        "The prediction strength that shows states to be robust: how well one half of the samples predicts the "
-        "other's clusters. Either this or `min_jaccard` must be reached.",
+        "How well one half of the samples must predict the other's clusters, unless `min_jaccard` is reached.",
     ),
     "min_jaccard": (
         TYPES["min_jaccard"],
-        "The Jaccard stability that shows states to be robust: how well they come back in bootstraps.",
+        "How well states must come back in bootstraps, unless `min_prediction_strength` is reached.",
     ),
     "min_state_size": (
         TYPES["min_state_size"],
-        "The fewest samples in a state. It keeps a few outliers from passing as one.",
+        "The fewest samples in a state, so that a few outliers cannot pass as one.",
     ),
     "decide_by": (
         TYPES["decide_by"],
-        "The algorithm whose scores decide. By default pam, as published, or hclust if only that was scored.",
+        "The algorithm whose scores decide. The default is pam, unless only hclust was scored.",
     ),
-    "k": (TYPES["k"], "Impose this number of states, whether or not they pass. The result is marked as imposed."),
+    "k": (TYPES["k"], "Impose this number of states, whatever the evidence."),
     "accept_valleys": (
         TYPES["accept_valleys"],
-        "Where no partition reaches the thresholds, return the groups that density valleys part, if there are any. "
-        "Turn it off for the published 2019 rule alone.",
+        "If no partition passes, return any groups that density valleys part. Turn it off for the published rule "
+        "alone.",
     ),
     "method": (Str % Choices(LEARNERS), "The manifold learner. spectral is the Laplacian eigenmap."),
     "dimensions": (
         Int % Range(2, None) | Str % Choices("intrinsic"),
-        "2 for a figure, 3 for Emperor, or 'intrinsic' for as many as the table is estimated to have.",
+        "Take 2 for a figure, 3 for Emperor, or 'intrinsic' for the table's estimated dimension.",
     ),
     "search": (
         Str % Choices(SEARCHES),
-        "How to choose each learner's settings. quick tries a short grid, on at most 2,000 of the samples. full tries "
-        "the paper's whole grid on all of them, and takes several times as long.",
+        "A quick search tries a few settings of each learner, on at most 2,000 samples. A full one tries all of the "
+        "paper's on all samples, and is slower.",
     ),
     "check_dominance": (
         Bool,
-        "Repeat the analysis without the samples in which one taxon holds 70% or more. It doubles the time.",
+        "Repeat the analysis without the samples in which one taxon holds 70%. It doubles the time.",
     ),
-    "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a further map of the samples by."),
-    "subject_column": (Str, "The metadata column that says who or what each sample came from."),
-    "time_column": (Str, "The metadata column with each sample's time: numbers, or ISO dates such as 2020-04-03."),
+    "metadata": (MetadataColumn[Categorical | Numeric], "A column to colour a further map by."),
+    "subject_column": (
+        Str,
+        "The metadata column that says who or what each sample came from. Without it, repeated samples give far too "
+        "small p-values.",
+    ),
+    "time_column": (
+        Str,
+        "The metadata column of times, as numbers or ISO dates. Tests then keep visits in order, and check for "
+        "trends. It needs `subject_column`.",
+    ),
     "ignore_missing_samples": (
         TYPES["ignore_missing_samples"],
-        "Treat samples that the metadata lacks as blank, instead of stopping.",
+        "Treat samples that the metadata or another input lacks as blank there, instead of stopping.",
     ),
-    "random_seed": (TYPES["random_seed"], "The same seed gives the same resamples, and so the same result."),
+    "random_seed": (TYPES["random_seed"], "The same seed gives the same result."),
     "n_jobs": (
         TYPES["n_jobs"],
-        "How many threads to use, or 'auto' for every core. The result is the same for any number.",
+        "How many threads to use, or 'auto' for every core. It never changes the result.",
     ),
     "num_partitions": (
         Int % Range(1, None),
-        "How many tasks to split the slow step into. With --parallel they run side by side, and with --recycle-pool a "
-        "stopped run keeps those that finished. The result is the same for any number.",
+        "How many tasks to split the slow step into, for --parallel or --recycle-pool. It never changes the result.",
     ),
 }
 
