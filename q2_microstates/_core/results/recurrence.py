@@ -1,6 +1,6 @@
 """What is stored of whether states recur across batches, and the answer that follows from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import ClassVar
 
@@ -39,6 +39,10 @@ class Recurrence:
     batches: tuple[BatchRecurrence, ...]  # none where fewer than two are large enough
     by_k: tuple[RecurrenceAtK, ...]
     least_agreement: ClassVar[float] = LEAST_AGREEMENT
+
+    def without_states(self) -> "Recurrence":
+        """What still holds once the states are no longer that algorithm's clusters."""
+        return replace(self, k=None, batches=tuple(replace(batch, agreement=None) for batch in self.batches))
 
     @property
     def at_k(self) -> RecurrenceAtK | None:

@@ -79,23 +79,28 @@ def _with_ids(states: States, ids: Ids) -> States:
     table = _relabelled(states.table, ids, merged)
     if merged:
         table = _without_lapsed_scores(table, table["state"].isin(merged))
+        states = _without_records_of_the_partition(states)
 
     def by_new_id(values: Mapping[str, Value]) -> dict[str, Value]:
         return {ids.get(state, state): value for state, value in values.items() if ids.get(state) not in merged}
 
-    finding, classifying = states.finding, None if merged else states.classifying
+    finding = states.finding
+    how = states.classifying
     judged = set(table["state"][table["state-verdict"].notna()])
     return replace(
         states,
         table=table,
         borders=tuple(kept for border in states.borders if (kept := _kept_border(border, ids, judged))),
         finding=finding and replace(finding, jaccards=by_new_id(finding.jaccards)),
-        decision=None if merged else states.decision,  # the rule chose another partition
-        classifying=classifying
-        and replace(classifying, limits=by_new_id(classifying.limits), names=by_new_id(classifying.names)),
-        matches=states.matches if classifying else None,
+        classifying=how and replace(how, limits=by_new_id(how.limits), names=by_new_id(how.names)),
         factoring=None,  # it goes by the model's ids
     )
+
+
+def _without_records_of_the_partition(states: States) -> States:
+    """Merged states are not what the rule chose, the model gave or the batches were compared with."""
+    recurrence = states.recurrence and states.recurrence.without_states()
+    return replace(states, decision=None, classifying=None, matches=None, recurrence=recurrence)
 
 
 def _relabelled(table: pd.DataFrame, ids: Ids, merged: set[str]) -> pd.DataFrame:

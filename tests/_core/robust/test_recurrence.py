@@ -94,3 +94,15 @@ def test_the_report_gives_the_answer(run, read, leaders, size, answer):
     results = run("identify_states", table_artifact(counts), batches=column(batches), max_k=3, resamples=5)
     assert answer in read(results.report).text
     assert results.states.view(States).recurrence.least_samples == 20
+
+
+def test_merged_states_do_not_inherit_the_recurrence_of_their_members(run, read):
+    counts, batches = batches_of([(0, 1, 2)] * 2)
+    table = table_artifact(counts)
+    found = run("identify_states", table, batches=column(batches), max_k=3, resamples=5)
+    assert "The states recur across batches" in read(found.report).text
+    (merged,) = run("rename_states", found.states, names=["state-1=both", "state-2=both"])
+    text = read(run("report_states", merged, found.scores, table)[0]).text
+    assert "The states recur" not in text
+    assert "k = 3, the number of states" not in text
+    assert "Clusters recur across the 2 batches" in text
