@@ -23,6 +23,7 @@ from .._core.tables.cohort import Cohort
 from .._core.verdict.results import borders_table
 from .._core.wording import counted
 from .frames import on_index, read_frame, read_lineages
+from .options import checked_flag
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -98,7 +99,7 @@ class Found:
             level=None,
             max_distance=None,
             min_matched_share=DEFAULT_MIN_MATCHED_SHARE,
-            decline=decline,
+            decline=checked_flag("decline", decline),
             exact_names=False,
         )
         return on_index(classify(abundances, lineages, self._model, {}, options).table, table.index)
@@ -110,6 +111,7 @@ class Found:
         """
         from ..reports.pages.robust import write_states_report
 
+        overwrite = checked_flag("overwrite", overwrite)
         folder = Path(folder).expanduser()
         if folder.is_file():
             raise FileExistsError(f"{folder} is a file, but a report is a folder of files. Give a folder.")

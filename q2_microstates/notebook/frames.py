@@ -11,6 +11,7 @@ from scipy import sparse
 from .._core.results.states_table import AXIS_COLUMNS, STATE_COLUMNS
 from .._core.tables.cohort import Cohort
 from .._core.tables.mistakes import transposed_error
+from .._core.tables.names import UNASSIGNED
 from .._core.tables.profiles import Table
 from .._core.wording import as_labels, some
 
@@ -51,7 +52,14 @@ def read_matrix(matrix: pd.DataFrame) -> Cohort:
             "`distance_matrix` must list each sample once, in the same order on both axes. Read a file with "
             "`index_col=0`, and give abundances as `table`."
         )
-    return Cohort.of_matrix(matrix.to_numpy(float, na_value=np.nan), samples)
+    try:
+        distances = matrix.to_numpy(float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"`distance_matrix` holds something other than numbers ({error}). Check how its file was read: "
+            "decimal commas need `decimal=','`."
+        ) from None
+    return Cohort.of_matrix(distances, samples)
 
 
 def on_index(states: pd.DataFrame, index: pd.Index) -> pd.DataFrame:
@@ -109,7 +117,7 @@ def read_lineages(taxonomy: Any, table: Table) -> dict[str, str] | None:
     lineages = _by_id(taxonomy, "taxonomy", "feature", table.features, table.samples)
     if wrong := [lineage for lineage in lineages.dropna() if not isinstance(lineage, str)]:
         raise ValueError(f"`taxonomy` has {wrong[0]!r}, but a lineage is text, such as 'k__Bacteria; p__Firmicutes'.")
-    return {feature: lineage if isinstance(lineage, str) else "" for feature, lineage in lineages.items()}
+    return {feature: lineage if isinstance(lineage, str) else UNASSIGNED for feature, lineage in lineages.items()}
 
 
 def read_sample_column(given: Any, name: str, samples: pd.Index, features: pd.Index) -> pd.Series | None:

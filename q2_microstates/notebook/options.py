@@ -18,10 +18,20 @@ def checked(given: Mapping[str, Any]) -> dict[str, Any]:
     for name, constraint in CONSTRAINTS.items():
         value = given[name]
         if not is_allowed(name, value):
-            wanted = f"{_wanted(constraint)}, or None" if name in OPTIONAL else _wanted(constraint)
-            raise ValueError(f"`{name}` is {value!r}, but must be {wanted}.")
+            raise _refusal(name, value, constraint)
         options[name] = None if value is None else _plain(constraint, value)
     return options
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    if not _holds(Flag(), value):
+        raise _refusal(name, value, Flag())
+    return bool(value)
+
+
+def _refusal(name: str, value: Any, constraint: Constraint) -> ValueError:
+    wanted = f"{_wanted(constraint)}, or None" if name in OPTIONAL else _wanted(constraint)
+    return ValueError(f"`{name}` is {value!r}, but must be {wanted}.")
 
 
 def is_allowed(name: str, value: Any) -> bool:

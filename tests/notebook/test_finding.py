@@ -163,3 +163,27 @@ def test_without_states_there_is_an_answer_but_nothing_to_classify_by(cohort):
     assert nothing.names == {}
     with pytest.raises(ValueError, match="no robust states were found"):
         nothing.classify(cohort.counts)
+
+
+def test_a_blank_lineage_means_unassigned(run, cohort):
+    is_leader = cohort.lineages.index.isin(cohort.counts.sum().nlargest(12).index)
+    blank = cohort.lineages.mask(is_leader, "")
+    expected = find_states(cohort.counts, cohort.lineages.mask(is_leader, "Unassigned"), **QUICK).states
+    assert "led by unassigned reads" in set(expected["state-caveat"])
+    pd.testing.assert_frame_equal(find_states(cohort.counts, blank, **QUICK).states, expected)
+
+    taxonomy = qiime2.Artifact.import_data("FeatureData[Taxonomy]", blank.to_frame())
+    (scores,) = run("score_partitions", table_artifact(cohort.counts), taxonomy, **QUICK)
+    states = run("select_states", scores, table_artifact(cohort.counts)).states.view(pd.DataFrame)
+    assert states["state-name"].to_dict() == expected["state-name"].to_dict()
+
+
+def test_a_blank_lineage_does_not_make_an_id_another_studys(cohort):
+    found = find_states(cohort.counts, cohort.lineages, **QUICK)
+    blank = cohort.lineages.mask(cohort.lineages.index.isin(cohort.counts.sum().nlargest(6).index))
+    assert found.classify(cohort.counts, blank)["state"].tolist() == found.states["state"].tolist()
+
+
+def test_decline_is_true_or_false(in_notebook, cohort):
+    with pytest.raises(ValueError, match="`decline` is 'no', but must be True or False"):
+        in_notebook.classify(cohort.counts, decline="no")

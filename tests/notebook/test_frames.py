@@ -150,3 +150,15 @@ def test_a_table_that_looks_transposed_is_refused(cohort, counts):
     for sign, table in looks.items():
         with pytest.raises(ValueError, match=f"looks transposed.*{sign}"):
             find_states(table, **QUICK)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "message"),
+    [
+        (pd.DataFrame(), "The distance matrix is empty"),
+        (pd.DataFrame([[0, "0,5"], ["0,5", 0]], list("ab"), list("ab")), "something other than numbers.*'0,5'"),
+    ],
+)
+def test_a_matrix_without_distances_is_refused(matrix, message):
+    with pytest.raises(ValueError, match=message):
+        find_states(distance_matrix=matrix)

@@ -28,6 +28,8 @@ class Cohort:
 
     @classmethod
     def of_matrix(cls, matrix: np.ndarray, samples: pd.Index) -> "Cohort":
+        if not len(samples):
+            raise ValueError("The distance matrix is empty. Check the filters that made it.")
         _refuse_non_distances(matrix, samples)
         order = samples.argsort()
         return cls(samples[order], {}, Distances.of(matrix, order))

@@ -15,6 +15,7 @@ from ..._core.robust.rescoring import Rescorer
 from ..._core.runtime.workers import Workers
 from ..._core.settings import Preparation
 from ..._core.tables.cohort import Cohort
+from ..._core.tables.names import UNASSIGNED
 from ..._core.tables.profiles import Profiles, Table, prepare
 from ..._core.wording import some
 
@@ -36,7 +37,7 @@ def read_taxonomy(taxonomy: TSVTaxonomyFormat | None) -> dict[str, str] | None:
         rows = [row for row in csv.reader(file, delimiter="\t") if len(row) > 1 and row[0].strip()]
     lineages: dict[str, str] = {}
     for row in rows[1:]:  # after the header
-        feature, lineage = row[0].strip(), row[1].strip()
+        feature, lineage = row[0].strip(), row[1].strip() or UNASSIGNED
         if lineages.setdefault(feature, lineage) != lineage:
             raise ValueError(f"The taxonomy gives feature {feature!r} two lineages. Remove one of them.")
     return lineages
