@@ -15,7 +15,7 @@ plugins=(q2cli q2-types q2templates q2-feature-table q2-taxa q2-metadata q2-empe
 web_assets=(libjs-bootstrap libjs-jquery libjs-jquery-datatables node-normalize.css fonts-glyphicons-halflings)
 
 case $stack in
-    current) versions=(3.11 3.12 3.13) ;;
+    current) versions=(3.14) ;; # scikit-bio, biom-format and h5py have no wheels for 3.15
     oldest) versions=(3.11 3.10) ;; # scikit-learn-extra has no later wheels
     *) echo "Unknown stack '$stack': choose current or oldest." >&2; exit 2 ;;
 esac
