@@ -1,8 +1,12 @@
-"""The loops of the factorisation. Each visits only the non-zero cells of a sparse table, a row at a time.
+"""The loops of the factorisation. Each visits only the non-zero cells of a sparse table.
 
 A row x is modelled as y = Σ_c h_c w_c, where h is its row of `rows` and w_c is column c of `basis`. Its loss is
 Σ_j x_j log(x_j / y_j) − x_j + y_j. A zero of x adds only y_j, and Σ_j y_j = Σ_c h_c total_c, with the totals of the
 basis's columns. Single precision doubles the speed, and its error is far below that of counting reads.
+
+Rows are taken in blocks, one component at a time. A row's steps must wait for each other, but those of different rows
+overlap in the processor, which matters where most rows are rare features with a few cells. `blocks` holds the first row
+of each, and last the number of rows. Indices are unsigned, which spares the check for a negative one.
 """
 
 import numpy as np
@@ -15,29 +19,29 @@ LEAST_KEPT = REAL(0.1)  # of a weight in one Newton step, which overshoots from 
 
 
 @reordering_kernel
-def multiply_rows(
-    starts: np.ndarray, columns: np.ndarray, values: np.ndarray, rows: np.ndarray, basis: np.ndarray, totals: np.ndarray
-) -> None:
+def multiply_rows(cells: tuple[np.ndarray, ...], rows: np.ndarray, basis: np.ndarray, totals: np.ndarray) -> None:
     """One multiplicative step (Lee and Seung 2001), in place: h_c ← h_c Σ_j (x_j w_jc / y_j) / total_c."""
-    gathered, modelled = _buffers(starts, len(totals))
-    for row in range(len(rows)):
-        observed = values[starts[row] : starts[row + 1]]
-        _gather(basis, columns[starts[row] : starts[row + 1]], gathered)
-        _model(rows[row], gathered, modelled, len(observed))
+    blocks, starts, columns, values = cells
+    gathered, modelled = _buffers(starts[blocks], len(totals))
+    for block in range(len(blocks) - 1):
+        first, last = blocks[block], blocks[block + 1]
+        offset = starts[first]
+        observed = values[offset : starts[last]]
+        _gather(basis, columns[offset : starts[last]], gathered)
+        _model(rows, first, last, starts, gathered, modelled)
         for cell in range(len(observed)):
             modelled[cell] = observed[cell] / modelled[cell]
         for component in range(len(totals)):
-            pull = REAL(0)
-            for cell in range(len(observed)):
-                pull += gathered[component, cell] * modelled[cell]
-            rows[row, component] = max(rows[row, component] * pull / totals[component], FLOOR)
+            for row in range(first, last):
+                pull = REAL(0)
+                for cell in range(starts[row] - offset, starts[row + 1] - offset):
+                    pull += gathered[component, cell] * modelled[cell]
+                rows[row, component] = max(rows[row, component] * pull / totals[component], FLOOR)
 
 
 @reordering_kernel
 def descend_rows(
-    starts: np.ndarray,
-    columns: np.ndarray,
-    values: np.ndarray,
+    cells: tuple[np.ndarray, ...],
     rows: np.ndarray,
     basis: np.ndarray,
     totals: np.ndarray,
@@ -46,29 +50,33 @@ def descend_rows(
 ) -> None:
     """Newton steps on one weight after another (Hsieh and Dhillon 2011), in place.
 
-    h_c ← h_c − g / q, with g = total_c − Σ_j x_j w_jc / y_j and q = Σ_j x_j (w_jc / y_j)². A row stops after `sweeps`,
-    or once a sweep moves its weights by no more than `tolerance` in all.
+    h_c ← h_c − g / q, with g = total_c − Σ_j x_j w_jc / y_j and q = Σ_j x_j (w_jc / y_j)². A block stops after
+    `sweeps`, or once a sweep moves its weights by no more than `tolerance` in all.
     """
-    gathered, modelled = _buffers(starts, len(totals))
-    for row in range(len(rows)):
-        observed = values[starts[row] : starts[row + 1]]
-        _gather(basis, columns[starts[row] : starts[row + 1]], gathered)
+    blocks, starts, columns, values = cells
+    gathered, modelled = _buffers(starts[blocks], len(totals))
+    for block in range(len(blocks) - 1):
+        first, last = blocks[block], blocks[block + 1]
+        offset = starts[first]
+        observed = values[offset : starts[last]]
+        _gather(basis, columns[offset : starts[last]], gathered)
         for _ in range(sweeps):
-            _model(rows[row], gathered, modelled, len(observed))
+            _model(rows, first, last, starts, gathered, modelled)
             moved = REAL(0)
             for component in range(len(totals)):
-                pull = REAL(0)
-                curvature = FLOOR
-                for cell in range(len(observed)):
-                    ratio = gathered[component, cell] / modelled[cell]
-                    pull += observed[cell] * ratio
-                    curvature += observed[cell] * ratio * ratio
-                old = rows[row, component]
-                new = max(old + (pull - totals[component]) / curvature, LEAST_KEPT * old, FLOOR)
-                rows[row, component] = new
-                if new != old:
+                for row in range(first, last):
+                    start, end = starts[row] - offset, starts[row + 1] - offset
+                    pull = REAL(0)
+                    curvature = FLOOR
+                    for cell in range(start, end):
+                        ratio = gathered[component, cell] / modelled[cell]
+                        pull += observed[cell] * ratio
+                        curvature += observed[cell] * ratio * ratio
+                    old = rows[row, component]
+                    new = max(old + (pull - totals[component]) / curvature, LEAST_KEPT * old, FLOOR)
+                    rows[row, component] = new
                     moved += abs(new - old)
-                    for cell in range(len(observed)):
+                    for cell in range(start, end):
                         modelled[cell] += (new - old) * gathered[component, cell]
             if moved <= tolerance:
                 break
@@ -88,24 +96,28 @@ def modelled_cells(starts: np.ndarray, columns: np.ndarray, rows: np.ndarray, ba
 
 
 @reordering_kernel
-def _buffers(starts: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]:
-    longest = np.diff(starts).max() if len(starts) > 1 else 0
+def _buffers(block_starts: np.ndarray, components: int) -> tuple[np.ndarray, np.ndarray]:
+    longest = np.int64(np.diff(block_starts).max()) if len(block_starts) > 1 else 0
     return np.empty((components, longest), REAL), np.empty(longest, REAL)
 
 
 @reordering_kernel
 def _gather(basis: np.ndarray, columns: np.ndarray, gathered: np.ndarray) -> None:
-    """Copy the basis's entries for one row's cells side by side, so that the sums over them are vectorised."""
-    for cell in range(len(columns)):
-        column = np.uint32(columns[cell])  # unsigned, which spares the check for a negative index
-        for component in range(len(gathered)):
-            gathered[component, cell] = basis[column, component]
+    """Copy the basis's entries for one block's cells side by side, so that the sums over them are vectorised."""
+    for component in range(len(gathered)):
+        for cell in range(len(columns)):
+            gathered[component, cell] = basis[columns[cell], component]
 
 
 @reordering_kernel
-def _model(weights: np.ndarray, gathered: np.ndarray, modelled: np.ndarray, cells: int) -> None:
-    modelled[:cells] = 0
-    for component in range(len(weights)):
-        weight = weights[component]
-        for cell in range(cells):
-            modelled[cell] += weight * gathered[component, cell]
+def _model(
+    rows: np.ndarray, first: int, last: int, starts: np.ndarray, gathered: np.ndarray, modelled: np.ndarray
+) -> None:
+    """y at the cells of one block."""
+    offset = starts[first]
+    modelled[: starts[last] - offset] = 0
+    for component in range(len(gathered)):
+        for row in range(first, last):
+            weight = rows[row, component]
+            for cell in range(starts[row] - offset, starts[row + 1] - offset):
+                modelled[cell] += weight * gathered[component, cell]

@@ -15,20 +15,28 @@ MOST_CHECKS = 100
 TOLERANCE = 1e-4  # a fit ends when its loss falls by less than this share between two checks
 MOST_SWEEPS = 1000  # over one sample's weights, with the signatures fixed
 WEIGHT_TOLERANCE = 1e-6
+BLOCK_CELLS = 256  # about how many the kernels take at once
 
 
 class Cells(NamedTuple):
     """The non-zero cells of a table, row by row, in the types that the kernels are compiled for."""
 
-    starts: np.ndarray
+    blocks: np.ndarray  # block -> its first row
+    starts: np.ndarray  # row -> its first cell
     columns: np.ndarray
     values: np.ndarray
 
     @classmethod
-    def of(cls, table: sparse.sparray) -> "Cells":
+    def of(cls, table: sparse.sparray, *, in_blocks: bool = False) -> "Cells":
+        """Unless `in_blocks`, each row is a block of its own."""
         by_row = sparse.csr_array(table)
+        starts = by_row.indptr
+        blocks = np.arange(len(starts))
+        if in_blocks:
+            _, first_rows = np.unique(starts[:-1] // BLOCK_CELLS, return_index=True)
+            blocks = np.append(first_rows, len(starts) - 1)
         values = np.maximum(by_row.data, FLOOR).astype(REAL)
-        return cls(by_row.indptr.astype(np.int64), by_row.indices.astype(np.int32, copy=False), values)
+        return cls(blocks, starts.astype(np.uint64), by_row.indices.astype(np.uint32), values)
 
 
 class Fit(NamedTuple):
@@ -41,8 +49,13 @@ class Solver:
     """Fits X ≈ H Wᵀ to (sample, feature) shares X, by minimising Σ x log(x / y) − x + y over the cells of Y = H Wᵀ."""
 
     def __init__(self, shares: sparse.csr_array) -> None:
-        self.by_sample = Cells.of(shares)
-        self.by_feature = Cells.of(shares.T)
+        self.features = shares.shape[1]
+        prevalence = np.bincount(shares.indices)
+        # By prevalence, since the kernels are faster where neighbouring rows are equally long.
+        self.seen = np.argsort(-prevalence, kind="stable")[: np.count_nonzero(prevalence)]
+        shares = shares[:, self.seen]
+        self.by_sample = Cells.of(shares, in_blocks=True)
+        self.by_feature = Cells.of(shares.T, in_blocks=True)
 
     def fit(self, signatures: np.ndarray, *, tolerance: float = TOLERANCE) -> Fit:
         """The local minimum that these (feature, signature) starting values lead to."""
@@ -55,20 +68,24 @@ class Solver:
 
     def descent(self, signatures: np.ndarray) -> Iterator[Fit]:
         """Ever better fits, without end. Weights and signatures are improved in turn."""
-        signatures = _as_factor(signatures / signatures.sum(axis=0))
+        signatures = _as_factor(signatures[self.seen] / signatures.sum(axis=0))
+        by_sample = tuple(self.by_sample)
+        by_feature = tuple(self.by_feature)
         weights = _even_weights(self.by_sample, signatures)
         for _ in range(WARMING_ROUNDS):
-            multiply_rows(*self.by_sample, weights, signatures, _totals(signatures))
-            multiply_rows(*self.by_feature, signatures, weights, _totals(weights))
+            multiply_rows(by_sample, weights, signatures, _totals(signatures))
+            multiply_rows(by_feature, signatures, weights, _totals(weights))
         while True:
             for _ in range(ROUNDS_PER_CHECK):
-                descend_rows(*self.by_sample, weights, signatures, _totals(signatures), 1, 0.0)
-                descend_rows(*self.by_feature, signatures, weights, _totals(weights), 1, 0.0)
+                descend_rows(by_sample, weights, signatures, _totals(signatures), 1, 0.0)
+                descend_rows(by_feature, signatures, weights, _totals(weights), 1, 0.0)
             totals = _totals(signatures)
-            yield Fit(weights * totals, signatures / totals, self._loss(weights, signatures))
+            of_all_features = np.full((self.features, len(totals)), FLOOR)
+            of_all_features[self.seen] = signatures
+            yield Fit(weights * totals, of_all_features / totals, self._loss(weights, signatures))
 
     def _loss(self, weights: np.ndarray, signatures: np.ndarray) -> float:
-        starts, columns, observed = self.by_sample
+        _, starts, columns, observed = self.by_sample
         modelled = modelled_cells(starts, columns, weights, signatures)
         at_cells = (observed * (np.log(observed / modelled) - 1)).sum(dtype=float)
         return float(at_cells + weights.sum(axis=0, dtype=float) @ signatures.sum(axis=0, dtype=float))
@@ -82,14 +99,14 @@ def fit_weights(shares: sparse.csr_array, signatures: np.ndarray, *, tolerance: 
     cells = Cells.of(shares)
     signatures = _as_factor(signatures)
     weights = _even_weights(cells, signatures)
-    multiply_rows(*cells, weights, signatures, _totals(signatures))
-    descend_rows(*cells, weights, signatures, _totals(signatures), MOST_SWEEPS, tolerance)
+    multiply_rows(tuple(cells), weights, signatures, _totals(signatures))
+    descend_rows(tuple(cells), weights, signatures, _totals(signatures), MOST_SWEEPS, tolerance)
     return weights.astype(float)
 
 
 def mixtures_at(table: sparse.csr_array, weights: np.ndarray, signatures: np.ndarray) -> sparse.csr_array:
     """The product of (sample, signature) weights and (feature, signature) shares, at a table's non-zero cells only."""
-    starts, columns, _ = Cells.of(table)
+    _, starts, columns, _ = Cells.of(table)
     cells = modelled_cells(starts, columns, _as_factor(weights), _as_factor(signatures))
     return sparse.csr_array((cells, table.indices, table.indptr), table.shape)
 
