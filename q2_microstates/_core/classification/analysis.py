@@ -110,7 +110,7 @@ def _refuse_unusable(model: Model, table: Table) -> None:
             "Make one with build-model, from a feature table whose samples have states."
         )
     if model.algorithm == "mixture":
-        require_counts(table, "make a model of the mixture's states with build-model")
+        require_counts(table, otherwise="make a model of the mixture's states with build-model")
 
 
 def _level_of_model(table: Table, taxonomy: Mapping[str, str] | None, model: Model) -> int | None:

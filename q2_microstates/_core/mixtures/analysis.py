@@ -26,7 +26,7 @@ from .counts import Fillable, counts_of, fillable_k
 from .fitting import Mixture
 from .judging import Evidence, judge_states
 from .results import COMPONENT_COLUMNS, FIT_COLUMNS, OVERALL, Fits, Options, best_k
-from .search import Search
+from .search import fit_every_k
 
 
 @one_blas_thread
@@ -47,8 +47,7 @@ def analyse(
     profiles = seen_features(given)  # any other would only add a penalty for every component
     fillable = fillable_k(profiles, options)
     require_room(min(len(profiles.samples), options.max_samples), workers)
-    search = Search(counts_of(profiles), options, workers)
-    mixtures = [mixture.largest_first() for mixture in search.fits(fillable.highest_k)]
+    mixtures = fit_every_k(counts_of(profiles), fillable.highest_k, options, workers)
     table = _scores(mixtures, options, fillable)
     k = options.k or best_k(table, "laplace")
     chosen = mixtures[k - 1]

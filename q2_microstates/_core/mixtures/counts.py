@@ -15,7 +15,7 @@ class Fillable(NamedTuple):
     why_no_higher: str  # the note of each k that is skipped
 
 
-def require_counts(table: Table, otherwise: str = "use identify-states") -> None:
+def require_counts(table: Table, *, otherwise: str = "use identify-states") -> None:
     """Refuse a table of anything but whole numbers. `otherwise` says what the user can do with proportions."""
     values = table.values
     fractional = np.flatnonzero(np.abs(values.data - np.rint(values.data)) > 1e-9 * values.data)

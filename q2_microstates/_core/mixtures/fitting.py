@@ -17,6 +17,7 @@ PRIOR_SCALE = SHAPE * np.log(RATE) - gammaln(SHAPE)
 LEAST_WEIGHT = 1e-10  # of a sample, so that an emptied component keeps finite scores
 NEGLIGIBLE = -30  # the log odds against a sample's best component, under which a posterior is 0
 LONGEST_STEP = 3.0  # in ln alpha
+FITTING_STEPS = 2  # of Newton's method, that fit a start to given posteriors
 MOST_ROUNDS = 500
 PATIENCE = 3  # a slowing climb is thought to have at most this many times its last gain ahead
 MOST_HALVINGS = 8  # of a step that leads downhill
@@ -73,9 +74,9 @@ class Mixture:
         return cls(tallies, alphas, weights, posteriors, sizes + LEAST_WEIGHT, float(cost))
 
     @classmethod
-    def of_posteriors(cls, tallies: Tallies, posteriors: np.ndarray, alphas: np.ndarray, steps: int = 2) -> "Mixture":
+    def of_posteriors(cls, tallies: Tallies, posteriors: np.ndarray, alphas: np.ndarray) -> "Mixture":
         """Components fitted to given shares of the samples, starting from `alphas`."""
-        for _ in range(steps):
+        for _ in range(FITTING_STEPS):
             alphas = alphas * np.exp(Curvature.at(tallies, alphas, posteriors).step(alphas))
         return cls.at(tallies, _point(alphas, posteriors.sum(axis=0) + LEAST_WEIGHT))
 

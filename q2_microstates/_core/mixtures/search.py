@@ -33,8 +33,27 @@ FINE = 1e-8  # and that of a finalist
 ROUGH_ROUNDS = 25
 BRIEF_ROUNDS = 3
 SEARCHED_BITS = 4  # of each count in a reduced table
+START_PRECISION = 10  # the sum of the alphas from which one component is fitted
+LEAST_START_ALPHA = 1e-6  # for a feature that a reduced table lacks
+STAGE = "Fitting the mixtures"
 
 Start = Callable[[Generator], Mixture]
+
+
+def fit_every_k(counts: sparse.csr_array, highest_k: int, options: Options, workers: Workers) -> list[Mixture]:
+    """The best mixture of (sample, feature) counts for each k from 1, each with its largest component first.
+
+    The many short races show as one stage, in which a k takes time in proportion to its size.
+    """
+    mixtures: list[Mixture] = []
+
+    def show_progress(*_: object) -> None:
+        workers.on_progress(STAGE, (len(mixtures) / highest_k) ** 2)
+
+    for mixture in Search(counts, options, replace(workers, on_progress=show_progress)).fits(highest_k):
+        mixtures.append(mixture.largest_first())
+    show_progress()
+    return mixtures
 
 
 @dataclass(frozen=True)
@@ -47,9 +66,8 @@ class Search:
     def single(self) -> Mixture:
         """The fit with one component."""
         tallies = Tallies.of(self.counts)
-        shares = scale_rows(self.counts).mean(axis=0)
-        start = Mixture.of_posteriors(tallies, np.ones((tallies.samples, 1)), 10 * shares[None] + 1e-6)
-        return self._finish("Fitting k = 1", [start])
+        alphas = START_PRECISION * scale_rows(self.counts).mean(axis=0)[None] + LEAST_START_ALPHA
+        return self._finish([Mixture.of_posteriors(tallies, np.ones((tallies.samples, 1)), alphas)])
 
     def fits(self, max_k: int) -> Iterator[Mixture]:
         """The best mode for each k from 1. None depends on `max_k`."""
@@ -60,14 +78,13 @@ class Search:
         scout = replace(self, counts=_rounded(reduced)) if is_reduced else self
         scouted = [scout.single]
         best = self.single
-        for k in range(2, max_k + 1):
-            stage = f"Fitting k = {k} of {max_k}"
-            scouted = scout._explore(stage, scout._leaders(scouted))
+        for _ in range(2, max_k + 1):
+            scouted = scout._explore(scout._leaders(scouted))
             modes = scouted
             if is_reduced:
                 carried = [partial(self._carried, fit, pooled) for fit in scout._leaders(scouted)]
-                modes = [self._settle(f"{stage}, whole table", carried, best)]
-            best = self._finish(stage, modes)
+                modes = [self._settle(carried, best)]
+            best = self._finish(modes)
             yield best
 
     def _carried(self, scouted: Mixture, pooled: sparse.csr_array, _: Generator) -> Mixture:
@@ -76,26 +93,26 @@ class Search:
             return Mixture.at(self.single.tallies, scouted.point)
         return self._starts.guided(posteriors(pooled, scouted.alphas, scouted.weights))
 
-    def _settle(self, stage: str, carried: Sequence[Start], smaller: Mixture) -> Mixture:
+    def _settle(self, carried: Sequence[Start], smaller: Mixture) -> Mixture:
         """The best mode from those of a reduced table, or from a split that the reduction may have hidden."""
         k = smaller.k + 1
-        found = self._race(stage, carried[:1], k=k, turn=0)
-        found = self._race(stage, [*carried[1:], partial(self._starts.split, smaller)], k=k, turn=1, rivals=found)
-        return self._race(stage, [partial(thinned, found[0])], k=k, turn=2, rivals=found)[0]
+        found = self._race(carried[:1], k=k, turn=0)
+        found = self._race([*carried[1:], partial(self._starts.split, smaller)], k=k, turn=1, rivals=found)
+        return self._race([partial(thinned, found[0])], k=k, turn=2, rivals=found)[0]
 
-    def _explore(self, stage: str, smaller: list[Mixture]) -> list[Mixture]:
+    def _explore(self, smaller: list[Mixture]) -> list[Mixture]:
         """The modes with one more component than the `smaller` ones."""
         k = smaller[0].k + 1
         kinds = (self._starts.clustered, self._starts.split, self._starts.clustered, self._starts.scattered)
         pairs = islice(cycle(product(smaller, kinds)), self.options.starts)
         # Splits climb quickly and end well, so they set the pace.
         starts = [partial(kind, fit) for fit, kind in sorted(pairs, key=lambda pair: pair[1] != self._starts.split)]
-        found = self._race(f"{stage}, first starts", starts[:PACESETTERS], k=k, turn=0)
-        found = self._race(f"{stage}, starts", starts[PACESETTERS:], k=k, turn=1, rivals=found)
+        found = self._race(starts[:PACESETTERS], k=k, turn=0)
+        found = self._race(starts[PACESETTERS:], k=k, turn=1, rivals=found)
         fruitless = 0
         for turn in range(1, MOST_SHAKES + 1):
             best = found[0]
-            found = self._race(f"{stage}, shake {turn}", self._shakes(found, turn), k=k, turn=turn + 1, rivals=found)
+            found = self._race(self._shakes(found, turn), k=k, turn=turn + 1, rivals=found)
             fruitless = fruitless + 1 if abs(best.cost - found[0].cost) < self._tolerance else 0
             if fruitless == FRUITLESS_SHAKES:
                 break
@@ -126,18 +143,16 @@ class Search:
     def _tolerance(self) -> float:
         return ROUGH * self.counts.shape[0]
 
-    def _race(
-        self, stage: str, starts: Sequence[Start], *, k: int, turn: int, rivals: Sequence[Mixture] = ()
-    ) -> list[Mixture]:
+    def _race(self, starts: Sequence[Start], *, k: int, turn: int, rivals: Sequence[Mixture] = ()) -> list[Mixture]:
         """Climb from each start, with a random stream of its own. Gives the distinct modes, best first."""
         goal = self._goal(rivals)
 
-        def one(number: int) -> Mixture:
+        def climb_from(number: int) -> Mixture:
             start = starts[number](np.random.default_rng([self.options.random_seed, k, turn, number]))
             return self._climb(start, rounds=ROUGH_ROUNDS, goal=goal).lightened()
 
         modes: dict[bytes, Mixture] = {}
-        found = [*rivals, *self.workers.map(stage, one, range(len(starts)))]
+        found = [*rivals, *self.workers.map(STAGE, climb_from, range(len(starts)))]
         for fit in sorted(found, key=lambda fit: (self._faults(fit), fit.cost)):
             modes.setdefault(pd.factorize(fit.labels)[0].tobytes(), fit)
         return list(modes.values())
@@ -155,11 +170,11 @@ class Search:
         """A mode that leaves a component nothing, or a few outliers, has fewer than k states."""
         return fit.smallest == 0, fit.smallest < self.options.min_state_size
 
-    def _finish(self, stage: str, found: list[Mixture]) -> Mixture:
+    def _finish(self, found: list[Mixture]) -> Mixture:
         """Of the highest modes, the one with the most evidence: a slightly lower one can be broader."""
         finish = partial(climb, tolerance=FINE * self.counts.shape[0], check=self.workers.check)
         highest = [fit for fit in found if fit.cost <= self._goal(found)]
-        finished = self.workers.map(stage, finish, sorted(highest, key=self._rank)[:FINALISTS])
+        finished = self.workers.map(STAGE, finish, sorted(highest, key=self._rank)[:FINALISTS])
         return min(finished, key=self._rank).lightened()
 
     def _rank(self, fit: Mixture) -> tuple[tuple[bool, bool], float]:

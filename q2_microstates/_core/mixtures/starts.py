@@ -13,6 +13,9 @@ from .fitting import Mixture
 PROJECTIONS = 12  # the random axes on which k-means divides samples
 KMEANS_STARTS = 3
 SCATTER_PRECISION = 20  # of the Dirichlet that gives each sample nearly equal shares in all components
+DOUBT = 0.1  # of a sample's share, which is spread over all parts whatever k-means says
+THINNED_SHARE = 0.5  # of the samples, which a thinning keeps
+UNBLURRED = 0.3  # of the posteriors, which a blurring keeps
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class Starts:
     single: Mixture  # the fit with one component
     climb_briefly: Callable[[Mixture], Mixture]
 
-    def guided(self, guide: np.ndarray, _: Generator | None = None) -> Mixture:
+    def guided(self, guide: np.ndarray) -> Mixture:
         """Components fitted to the (sample, component) shares in `guide`."""
         return Mixture.of_posteriors(self.single.tallies, guide, self.single.alphas.repeat(guide.shape[1], axis=0))
 
@@ -53,18 +56,18 @@ class Starts:
     def _divide(self, is_member: np.ndarray, parts: int, rng: Generator) -> np.ndarray:
         """Soft labels from k-means, on a random projection of the root shares that differs for every start."""
         points = self.roots[is_member] @ rng.normal(size=(self.roots.shape[1], PROJECTIONS))
-        guide = np.full((len(is_member), parts), 0.1 / parts)
-        guide[is_member, kmeans(points, parts, int(rng.integers(2**32)), starts=KMEANS_STARTS)] += 0.9
+        guide = np.full((len(is_member), parts), DOUBT / parts)
+        guide[is_member, kmeans(points, parts, int(rng.integers(2**32)), starts=KMEANS_STARTS)] += 1 - DOUBT
         return guide
 
 
 def thinned(fit: Mixture, rng: Generator) -> Mixture:
     """Fit again on half of the samples. The others no longer pull their own component near, and so can move."""
-    is_kept = rng.random((len(fit.posteriors), 1)) < 0.5
+    is_kept = rng.random((len(fit.posteriors), 1)) < THINNED_SHARE
     return Mixture.of_posteriors(fit.tallies, fit.posteriors * is_kept, fit.alphas)
 
 
 def blurred(fit: Mixture, rng: Generator) -> Mixture:
     """Fit again on posteriors that are mostly noise."""
     noise = rng.dirichlet(np.ones(fit.k), len(fit.posteriors))
-    return Mixture.of_posteriors(fit.tallies, 0.3 * fit.posteriors + 0.7 * noise, fit.alphas)
+    return Mixture.of_posteriors(fit.tallies, UNBLURRED * fit.posteriors + (1 - UNBLURRED) * noise, fit.alphas)

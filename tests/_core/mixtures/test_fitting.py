@@ -135,6 +135,16 @@ def test_a_fit_depends_on_neither_max_k_nor_threads():
 
 
 def test_an_interrupted_search_stops():
-    workers = Workers(on_progress=lambda stage, share: "starts" in stage and workers.stopping.set())
+    workers = Workers(on_progress=lambda stage, share: share > 0 and workers.stopping.set())
     with pytest.raises(CancelledError):
-        fitted(CASES[0]["counts"], 3, workers)
+        search.fit_every_k(sparse.csr_array(CASES[0]["counts"], dtype=float), 3, Options(), workers)
+
+
+def test_the_whole_search_is_one_stage_that_ends_once():
+    shown = []
+    workers = Workers(on_progress=lambda stage, share: shown.append((stage, share)))
+    search.fit_every_k(sparse.csr_array(CASES[0]["counts"], dtype=float), 3, Options(), workers)
+    stages, shares = zip(*shown, strict=True)
+    assert len(set(stages)) == 1
+    assert list(shares) == sorted(shares)
+    assert shares[0] == 0 < shares[-2] < shares[-1] == 1
