@@ -29,7 +29,7 @@ class Likelihood:
 
     def __init__(self, generators: np.ndarray, cells: Cells) -> None:
         eigenvalues, vectors = np.linalg.eig(generators)
-        is_defective = ~(np.linalg.cond(vectors) < WORST_CONDITION)
+        is_defective = _is_defective(vectors)
         vectors[is_defective] = np.eye(generators.shape[1])  # so that M is the derivative itself
         self._cells = cells
         self._eigenvalues = eigenvalues
@@ -64,6 +64,19 @@ class Likelihood:
             np.add.at(inner, row[self._is_direct], weight[self._is_direct, None, None] * self._direct)
         by_entry = (self._inverses[stratum].swapaxes(1, 2) @ inner @ self._vectors[stratum].swapaxes(1, 2)).real
         return by_entry - by_entry.diagonal(axis1=1, axis2=2)[:, :, None]
+
+
+def destinations(generator: np.ndarray, source: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    """(step, state): the row `source` of exp(gap × Q), for one (from, to) `generator` Q."""
+    eigenvalues, vectors = np.linalg.eig(generator)
+    if _is_defective(vectors):
+        gaps, place = np.unique(gap, return_inverse=True)
+        return linalg.expm(gaps[:, None, None] * generator)[place, source]
+    return ((vectors[source] * np.exp(gap[:, None] * eigenvalues)) @ np.linalg.inv(vectors)).real.clip(0, 1)
+
+
+def _is_defective(eigenvectors: np.ndarray) -> np.ndarray:
+    return ~(np.linalg.cond(eigenvectors) < WORST_CONDITION)
 
 
 def _outer_sums(left: np.ndarray, right: np.ndarray, row: np.ndarray, rows: int) -> np.ndarray:

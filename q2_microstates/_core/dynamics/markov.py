@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, sparse
+from scipy import optimize, sparse
 
 from ..labels.agreement import count_pairs
-from .likelihood import Cells, Likelihood
+from .likelihood import Cells, Likelihood, destinations
 
 SHORT_GAPS = 0.25  # the quantile of a state's gaps that sets how brief a stay the visits can time
 MOST_SWITCHES = 4  # in such a gap; without a bound, one stray visit could stand for any number of unseen ones
@@ -135,8 +135,7 @@ class Fit:
 
     def expected(self, steps: pd.DataFrame) -> np.ndarray:
         """(step, state): the probability of ending in each state, under a model without covariates."""
-        gaps, place = np.unique(steps["gap"].to_numpy(), return_inverse=True)
-        return linalg.expm(gaps[:, None, None] * self.generator)[place, steps["source"].to_numpy()]
+        return destinations(self.generator, steps["source"].to_numpy(), steps["gap"].to_numpy())
 
 
 def fit_rates(steps: pd.DataFrame, k: int, covariates: Covariates | None = None) -> Fit:

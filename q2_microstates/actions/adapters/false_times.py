@@ -29,6 +29,8 @@ LAYOUTS = (
     Layout("YYYY.MM", "07.2f", "%Y.%m"),
     Layout("YYYY.MMDD", "09.4f", "%Y.%m%d"),
 )
+MOST_DECIMALS = 4  # in any layout
+ROUNDING = 1e-12
 YEARS = (1950, 2068)
 MOSTLY = 0.75  # of the distinct numbers, so that a typing error does not hide the rest
 FIVE_DIGITS = (10_000, 99_999)  # real counts of days get this large: ages, and the dates of spreadsheets
@@ -46,6 +48,8 @@ LEAST_BESIDE_SHORT_CODE = 3  # other times, since a study may well have only the
 def date_layouts(numbers: pd.Series) -> list[str]:
     """The names of the layouts in which these numbers are dates, if that is too much for chance."""
     distinct = pd.Series(numbers.unique())
+    if (abs(distinct - distinct.round(MOST_DECIMALS)) <= ROUNDING * abs(distinct)).mean() < MOSTLY:
+        return []  # without writing each of many exact times in every layout
     return [layout.name for layout in LAYOUTS if _fits(distinct, layout)]
 
 

@@ -11,7 +11,7 @@ from q2_microstates._core.dynamics.exposure import changes, response_test
 from q2_microstates._core.dynamics.findings import clearest_changes, clearest_ratios, stablest
 from q2_microstates._core.dynamics.group_tests import compare_groups
 from q2_microstates._core.dynamics.hazards import hazard_ratios
-from q2_microstates._core.dynamics.likelihood import Cells, Likelihood
+from q2_microstates._core.dynamics.likelihood import Cells, Likelihood, destinations
 from q2_microstates._core.dynamics.markov import Covariates, fit_rates
 from q2_microstates._core.dynamics.model_checks import find_faults
 from q2_microstates._core.dynamics.rates import estimate_rates
@@ -57,11 +57,22 @@ def test_rates_and_hazard_ratios_equal_those_of_msm(case):
     assert found.hazards.hazard_ratio[0] == pytest.approx(case["hazard_ratio"], rel=0.03)  # over the shared follow-up
 
 
-@pytest.mark.parametrize(
+with_awkward_eigenvalues = pytest.mark.parametrize(
     "rates",
     [[[0, 1, 0], [0, 0, 1], [1, 0, 0]], [[0, 1, 0], [0, 0, 1], [0, 0, 0]], 1 - np.eye(3)],
     ids=["complex", "defective", "repeated"],
 )
+
+
+@with_awkward_eigenvalues
+def test_destinations_are_rows_of_the_exponential(rates):
+    generator = rates - np.diag(np.sum(rates, axis=1, dtype=float))
+    sources, gaps = np.array([0, 2, 1, 0]), np.array([0.5, 1, 30, 0.5])
+    expected = [linalg.expm(gap * generator)[source] for source, gap in zip(sources, gaps, strict=True)]
+    np.testing.assert_allclose(destinations(generator, sources, gaps), expected, atol=1e-12)
+
+
+@with_awkward_eigenvalues
 def test_the_slopes_equal_differences_of_the_exponential(rates):
     cells = Cells(
         stratum=np.zeros(3, int), source=np.array([0, 0, 1]), target=np.array([0, 2, 2]), gap=np.arange(1.0, 4)
