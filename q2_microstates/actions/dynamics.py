@@ -5,14 +5,14 @@ QIIME 2 cannot call a function that is annotated with a `Literal`, so a choice a
 
 import warnings
 from pathlib import Path
-from typing import cast
 
 import qiime2
 
-from .._core.dynamics.results import DEFAULT_MIN_STABILITY, ReplicateHandling, Tracking, Transitions
+from .._core.dynamics.results import DEFAULT_MIN_STABILITY, Tracking, Transitions
 from .._core.labels.names import names_in
 from .._core.results.states import States
 from .._core.settings import refuse_nan
+from .adapters.tasks import arguments_for
 
 
 def count_transitions(
@@ -35,21 +35,8 @@ def count_transitions(
     from .adapters.timelines import read_samples
 
     refuse_nan(max_gap=max_gap)
-    tracking = Tracking(
-        max_gap=max_gap,
-        replicate_handling=cast(ReplicateHandling, replicate_handling),
-        resamples=resamples,
-        permutations=permutations,
-        random_seed=random_seed,
-    )
-    samples = read_samples(
-        states,
-        subjects=subjects,
-        times=times,
-        groups=groups,
-        exposure=exposure,
-        ignore_missing_samples=ignore_missing_samples,
-    )
+    tracking = Tracking(**arguments_for(Tracking, locals()))
+    samples = read_samples(**arguments_for(read_samples, locals()))
     if from_first_visit:
         samples = since_first_visit(samples, samples)
     is_calendar = holds_dates(times.to_series().reindex(samples.index))
@@ -86,21 +73,8 @@ def plot_dynamics(
     from .adapters.timelines import read_events, read_samples
 
     refuse_nan(max_gap=max_gap, min_stability=min_stability)
-    tracking = Tracking(
-        max_gap=max_gap,
-        replicate_handling=cast(ReplicateHandling, replicate_handling),
-        resamples=resamples,
-        permutations=permutations,
-        random_seed=random_seed,
-    )
-    samples = read_samples(
-        states,
-        subjects=subjects,
-        times=times,
-        groups=groups,
-        exposure=exposure,
-        ignore_missing_samples=ignore_missing_samples,
-    )
+    tracking = Tracking(**arguments_for(Tracking, locals()))
+    samples = read_samples(**arguments_for(read_samples, locals()))
     marks = read_events(samples, subjects=subjects, times=times, events=events)
     if from_first_visit:
         marks = since_first_visit(marks, samples)

@@ -87,7 +87,7 @@ def place(model: Model, values: sparse.csr_array, depths: np.ndarray) -> Placeme
 
 def _place_among_signatures(placement: Placement, rows: np.ndarray, model: Model, values: sparse.csr_array) -> None:
     """The distance is 1 minus the fit, and the margin is the leading weight less the next."""
-    weights, fits = weigh(values, model.means.to_numpy().T, scales_of(model))
+    weights, fits = weigh(values, model.means.to_numpy().T, scales=scales_of(model))
     placement.states[rows] = weights.argmax(axis=1)
     placement.distances[rows] = 1 - fits
     placement.weights[rows] = weights

@@ -113,7 +113,7 @@ def analyse(visits: Visits, tracking: Tracking, *, min_stability: float, is_days
         )
 
     on_blanks = _blank_metadata_notes(_omissions(visits))
-    group_sizes = visits.steps.groupby("group")["subject"].nunique().drop(UNKNOWN, errors="ignore")
+    group_sizes = visits.grouped_steps.groupby("group")["subject"].nunique()
     return Dynamics(
         visits=visits,
         tracking=tracking,
@@ -170,7 +170,7 @@ def _design_notes(visits: Visits) -> list[str]:
             f"The group is blank for {counted(len(ungrouped), 'subject')} ({some(ungrouped)}), counted only in the "
             "result for all subjects."
         )
-    grouped = visits.steps[visits.steps["group"] != UNKNOWN]
+    grouped = visits.grouped_steps
     if grouped["group"].nunique() > 1 and in_shared_follow_up(grouped).empty:
         notes.append(
             "The groups were followed at different times, so a difference between them cannot be told from a change "

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .chunks import chunk_sizes
 from .results import ALL_SUBJECTS, CHANGE_COLUMNS, Tracking
 from .schedules import trend, with_controls
-from .transitions import batches
 from .visits import UNKNOWN, Visits
 
 TIE = 1e-9
@@ -31,8 +31,7 @@ def level_shares(visits: Visits) -> pd.DataFrame:
 
     Only subjects that were seen at two levels have rows.
     """
-    rows = visits.with_state
-    rows = rows[rows["exposure"] != UNKNOWN]
+    rows = visits.with_exposure
     rows = rows[rows.groupby("subject")["exposure"].transform("nunique") > 1]
     in_state = pd.DataFrame(np.eye(len(visits.states))[rows["state"]], rows.index, visits.states)
     return in_state.groupby([rows["subject"], rows["exposure"]]).mean()
@@ -56,22 +55,22 @@ def changes(visits: Visits, tracking: Tracking) -> pd.DataFrame:
     The shares are means over the subjects that were seen at both levels. `p_change` tests whether they differ, and
     `p_value` whether they do beyond a smooth trend in time that all subjects share.
     """
-    rows = visits.with_state
-    rows = rows[rows["exposure"] != UNKNOWN]
+    rows = visits.with_exposure
     table = []
     if len(rows):
         shares = level_shares(visits)
         table = _changes(rows.assign(group=0), shares, ALL_SUBJECTS, visits, tracking)
-        for group, name in enumerate(visits.members if len(visits.members) > 1 else []):
-            is_member = visits.members[name][shares.index.get_level_values("subject")]
-            table += _changes(with_controls(rows, group), shares[is_member], name, visits, tracking)
+        if len(visits.members) > 1:
+            subject = shares.index.get_level_values("subject")
+            for group, (name, is_member) in enumerate(visits.members.items()):
+                table += _changes(with_controls(rows, group), shares[is_member[subject]], name, visits, tracking)
     return pd.DataFrame(table, columns=list(CHANGE_COLUMNS)).astype(CHANGE_COLUMNS)
 
 
 def response_test(visits: Visits, tracking: Tracking) -> tuple[float, float] | None:
     """The statistic and p-value of the test that all groups' shares respond alike. None unless two groups respond."""
-    rows = visits.with_state
-    rows = rows[(rows["exposure"] != UNKNOWN) & (rows["group"] != UNKNOWN)]
+    rows = visits.with_exposure
+    rows = rows[rows["group"] != UNKNOWN]
     if rows.empty:
         return None
     levels = len(visits.exposures)
@@ -171,7 +170,7 @@ def _flip_signs(scores: np.ndarray, tracking: Tracking) -> tuple[np.ndarray, np.
     observed = measure(np.ones((1, len(scores))))[0]
     rng = np.random.default_rng(tracking.random_seed)
     as_extreme = np.ones(len(observed))
-    for repeats in batches(tracking.permutations, max(scaled.shape)):
+    for repeats in chunk_sizes(tracking.permutations, max(scaled.shape)):
         flipped = measure(rng.choice([-1.0, 1.0], (repeats, len(scores))))
         as_extreme += (flipped >= observed - TIE * (1 + observed)).sum(axis=0)
     return observed, as_extreme / (tracking.permutations + 1)

@@ -10,6 +10,7 @@ from .results import ALL_SUBJECTS, LEVEL
 ChangeFinding = Literal["beyond-trend", "with-time", "unclear"]
 
 RATE_LEVEL = 0.01  # strict, since the shares have had their test too
+TIE_DECIMALS = 9  # of two states, one gains what the other loses
 
 
 class Stablest(NamedTuple):
@@ -77,6 +78,6 @@ def _clearest(changes: pd.DataFrame) -> Change:
     best = pairs["p_value" if corrected["p_value"].min() <= LEVEL else "p_change"].fillna(1).idxmin()
     pair = pairs.loc[best]
     of_pair = changes[(changes["reference"] == pair["reference"]) & (changes["level"] == pair["level"])]
-    moved = of_pair.loc[(of_pair["share_during"] - of_pair["share_before"]).abs().round(9).idxmax()]
+    moved = of_pair.loc[(of_pair["share_during"] - of_pair["share_before"]).abs().round(TIE_DECIMALS).idxmax()]
     shown = moved[["group", "reference", "level", "subjects", "state", "share_before", "share_during"]]
     return Change(**shown, **corrected.loc[best], comparisons=len(pairs))

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import sparse
 from scipy.stats import false_discovery_control, rankdata
 
+from .chunks import chunk_sizes
 from .exposure import response_test
 from .markov import fit_rates
 from .results import TEST_COLUMNS, Tracking
 from .schedules import in_shared_follow_up, match_gaps, shared_bands
-from .transitions import batches
 from .visits import UNKNOWN, Visits
 
 TINY = 1e-12
@@ -69,7 +69,7 @@ def _transition_tests(visits: Visits, tracking: Tracking) -> list[GroupTest]:
     p-values, and does the same in every shuffle. Rows get Benjamini and Hochberg's q-values.
     """
     k = len(visits.states)
-    steps = match_gaps(visits.steps[visits.steps["group"] != UNKNOWN], "group", tracking.random_seed)
+    steps = match_gaps(visits.grouped_steps, "group", tracking.random_seed)
     steps = in_shared_follow_up(steps)
     if steps["group"].nunique() < 2:
         return []
@@ -148,7 +148,7 @@ def _shuffle(residuals: Residuals, rows: pd.DataFrame, parts: np.ndarray, tracki
 
     rng = np.random.default_rng(tracking.random_seed)
     statistics = [measure(group[None])]
-    for repeats in batches(tracking.permutations, max(residuals.sums.shape)):
+    for repeats in chunk_sizes(tracking.permutations, max(residuals.sums.shape)):
         statistics.append(measure(rng.permuted(np.tile(group, (repeats, 1)), axis=1)))
     return np.vstack(statistics)
 

@@ -70,8 +70,8 @@ def _of_exposure(visits: Visits, random_seed: int) -> list[dict[str, object]]:
     rows = _exposure_model(everyone, visits, _effects(everyone, [ALL_SUBJECTS], visits))
     if len(visits.members) > 1:
         for group, name in enumerate(visits.members):
-            own = with_controls(steps, group)
-            rows += _exposure_model(own, visits, _effects(own, [name], visits))
+            controlled = with_controls(steps, group)
+            rows += _exposure_model(controlled, visits, _effects(controlled, [name], visits))
         grouped = steps[steps["group"] != UNKNOWN]
         rows += _exposure_model(grouped, visits, _responses(_effects(grouped, list(visits.members), visits)))
     return rows
@@ -173,7 +173,8 @@ def _ratios(fit: Fit, weights: np.ndarray, contrasts: list[Contrast]) -> list[di
     most switches, the second rests on them alone, and so has fewer degrees of freedom (Satterthwaite 1946).
     """
     gradients = np.zeros((len(weights), len(fit.parameters)))
-    gradients[:, len(fit.model.sources) :][:, : weights.shape[1]] = weights
+    base_rates = len(fit.model.sources)
+    gradients[:, base_rates : base_rates + weights.shape[1]] = weights
     subjects = np.array([contrast.subjects for contrast in contrasts])
     freedom = np.array([contrast.freedom for contrast in contrasts])
     variances = fit.variances(gradients)

@@ -11,7 +11,7 @@ from .analysis import Dynamics
 from .findings import Change, Stablest, clearest_changes, clearest_ratios, stablest
 from .results import LEVEL, Omission, p_value_of
 from .schedules import have_unlike_gaps
-from .visits import UNKNOWN, Visits
+from .visits import Visits
 
 FEW_SUBJECTS = 10  # with fewer, intervals are wide however many visits there are
 
@@ -120,7 +120,7 @@ def summarise(dynamics: Dynamics, assigned: pd.DataFrame) -> Summary:
         group_finding=_group_finding(dynamics, group_p_value),
         group_p_value=group_p_value,
         occupancy_p_value=p_value_of(tests, "occupancy"),
-        are_schedules_alike=not have_unlike_gaps(visits.steps[visits.steps["group"] != UNKNOWN], "group"),
+        are_schedules_alike=not have_unlike_gaps(visits.grouped_steps, "group"),
         changes=clearest_changes(dynamics.counted.changes),
         clear_ratios=clearest_ratios(dynamics.counted.hazards),
         response_p_value=p_value_of(tests, "response"),

@@ -1,17 +1,15 @@
 """Transition probabilities, with intervals from a bootstrap of subjects."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .chunks import chunk_sizes
 from .intervals import Z, effective_subjects, student, wilson
 from .results import TRANSITION_COLUMNS, Tracking
 from .visits import Visits
 
 TRUSTED_FREEDOM = 0.5  # under this, the subjects' agreement is chance, and says nothing of their variance
-BATCH_CELLS = 2_000_000
 
 
 def subject_counts(visits: Visits) -> sparse.csr_array:
@@ -20,12 +18,6 @@ def subject_counts(visits: Visits) -> sparse.csr_array:
     ends = visits.ends
     pairs = visits.state[ends - 1] * k + visits.state[ends]
     return sparse.csr_array((np.ones(len(ends)), (visits.subject[ends], pairs)), shape=(len(visits.groups), k * k))
-
-
-def batches(repeats: int, width: int) -> Iterator[int]:
-    """Splits the repeats, so that memory does not grow with repeats × subjects."""
-    size = max(1, BATCH_CELLS // width)
-    return (min(size, repeats - done) for done in range(0, repeats, size))
 
 
 def estimate(counts: sparse.csr_array, states: list[str], tracking: Tracking) -> pd.DataFrame:
@@ -68,7 +60,7 @@ def _bootstrap_variance(counts: sparse.csr_array, probability: np.ndarray, track
     rng = np.random.default_rng(tracking.random_seed)
     squares = np.zeros_like(probability)
     seen = np.zeros_like(probability)
-    for repeats in batches(tracking.resamples, max(counts.shape)):
+    for repeats in chunk_sizes(tracking.resamples, max(counts.shape)):
         drawn = rng.integers(subjects, size=(repeats, subjects))
         totals = (_times_drawn(drawn) @ counts).reshape(repeats, *probability.shape)
         errors = totals / totals.sum(axis=2, keepdims=True) - probability

@@ -57,6 +57,16 @@ class Visits:
         return starts.assign(target=self.state[self.ends], gap=self.gap[self.ends])
 
     @property
+    def grouped_steps(self) -> pd.DataFrame:
+        """The steps of the subjects whose group is known."""
+        return self.steps[self.steps["group"] != UNKNOWN]
+
+    @property
+    def with_exposure(self) -> pd.DataFrame:
+        """The rows of `with_state` whose exposure is known."""
+        return self.with_state[self.with_state["exposure"] != UNKNOWN]
+
+    @property
     def time(self) -> np.ndarray:
         return self.table["time"].to_numpy()
 
@@ -180,12 +190,9 @@ def _list_exposures(table: pd.DataFrame) -> list[str]:
 
 def _blanks(samples: pd.DataFrame) -> dict[str, Omission]:
     """What each incomplete sample lacks. Of several blanks, the last one listed here is named."""
+    if_blank = {"state": Omission.NO_STATE, "time": Omission.NO_TIME, "subject": Omission.NO_SUBJECT}
     omissions: dict[str, Omission] = {}
-    for column, omission in {
-        "state": Omission.NO_STATE,
-        "time": Omission.NO_TIME,
-        "subject": Omission.NO_SUBJECT,
-    }.items():
+    for column, omission in if_blank.items():
         omissions |= dict.fromkeys(samples.index[samples[column].isna()], omission)
     return omissions
 

@@ -36,13 +36,10 @@ class Summary:
     @classmethod
     def of(cls, states: States, model: Model) -> "Summary":
         has_weights = all(WEIGHT_PREFIX + name in states.table for name in model.states)
-        if (
-            states.factoring is None
-            or not has_weights
-            or len(states.factoring.recurrence["cosine"]) != len(model.states)
-        ):
+        factoring = states.factoring
+        if factoring is None or not has_weights or len(factoring.recurrence["cosine"]) != len(model.states):
             raise ValueError("These states and this model do not come from one run of find-signatures. Run it again.")
-        return cls(states.table.dropna(subset=FIT_COLUMN), states.borders, states.factoring, model)
+        return cls(states.table.dropna(subset=FIT_COLUMN), states.borders, factoring, model)
 
     @property
     def k(self) -> int:

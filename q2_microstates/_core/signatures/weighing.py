@@ -18,7 +18,7 @@ class Weighed(NamedTuple):
     fits: np.ndarray  # the cosine of each sample and its mixture
 
 
-def weigh(shares: sparse.csr_array, signatures: np.ndarray, scales: np.ndarray | float = 1.0) -> Weighed:
+def weigh(shares: sparse.csr_array, signatures: np.ndarray, *, scales: np.ndarray | float = 1.0) -> Weighed:
     """Fit each row of (sample, feature) shares as a mixture of (feature, signature) shares.
 
     Any further columns of `shares` are features that no signature has, and only lower the fit. A signature of an

@@ -9,7 +9,7 @@ DEFAULT_POOLS = "recycle_microstates_"  # how q2cli's names for them begin
 
 
 def arguments_for(step: Callable[..., Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of a pipeline's arguments that its step takes under the same name."""
+    """Those of an action's arguments that one of its steps takes under the same name."""
     return {name: options[name] for name in inspect.signature(step).parameters if name in options}
 
 

@@ -37,7 +37,7 @@ def test_weights_are_the_optimum_that_scipy_finds_and_the_fit_is_the_cosine(seed
     signatures = signatures + 1e-6
     known = signatures[:-10]  # the last ten features are unknown to the model
     scales = np.arange(signatures.shape[1]) + 1.0
-    weights, fits = weigh(sparse.csr_array(shares), known, scales)
+    weights, fits = weigh(sparse.csr_array(shares), known, scales=scales)
     for sample, ours, fit in zip(shares, weights, fits, strict=True):
         amounts = minimize(
             lambda amounts, sample=sample: kl_div(sample[:-10], known @ amounts).sum(),
