@@ -7,7 +7,7 @@ import pandas as pd
 import statsmodels.api as sm
 from qiime2.plugins import microstates
 
-from q2_microstates._core.associations.samples import read_response
+from q2_microstates._core.associations.responses import read_response
 from simulations import confounding, traits
 
 from .associations import DRAWS, MOST_FALSE, percent_significant, real_states

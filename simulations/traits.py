@@ -10,7 +10,8 @@ from q2_microstates._core.associations.columns import examine
 from q2_microstates._core.associations.covariates import read_covariate
 from q2_microstates._core.associations.effects import estimate_effects
 from q2_microstates._core.associations.permuting import Permuter
-from q2_microstates._core.associations.samples import Samples, read_response
+from q2_microstates._core.associations.responses import read_response
+from q2_microstates._core.associations.samples import Samples
 
 
 class Study(NamedTuple):

@@ -26,18 +26,14 @@ def associate_states(
     from .._core.associations.analysis import associate
     from .._core.associations.permuting import Permuter
     from .._core.associations.repeats import check_independence
-    from .._core.associations.samples import Response, read_descriptions, read_gradient, read_response
+    from .._core.associations.responses import Response, read_descriptions, read_gradient, read_response
     from .adapters.metadata import days_since_first, holds_dates, read_sheet, sample_times, sheet_column, subject_labels
 
-    _check_design(subject_column, time_column, independent_samples=independent_samples)
+    _check_design(subject_column, time_column, adjust_for or [], independent_samples=independent_samples)
     if not metadata.column_count:
         raise ValueError("The metadata holds only sample ids. Give a sheet with columns to test.")
-    if subject_column in (adjust_for or ()):
-        raise ValueError(
-            f"`adjust_for` has the `subject_column` {subject_column!r}, which the tests allow for already."
-        )
     response = read_response(states.table)
-    sheet = read_sheet(metadata, states.table.index, ignore_missing_samples)
+    sheet = read_sheet(metadata, states.table.index, ignore_missing_samples=ignore_missing_samples)
     for parameter, names in {"columns": columns, "adjust_for": adjust_for}.items():
         for name in names or ():
             sheet_column(sheet, name, parameter)
@@ -51,8 +47,15 @@ def associate_states(
     permuter = Permuter(permutations=permutations, random_seed=random_seed)
 
     def test(response: Response) -> Associations:
-        choices = {"columns": columns or (), "adjust_for": adjust_for or ()}
-        found = associate(response, sheet, permuter, subjects=subjects, times=times, **choices)
+        found = associate(
+            response,
+            sheet,
+            permuter,
+            subjects=subjects,
+            times=times,
+            columns=columns or (),
+            adjust_for=adjust_for or (),
+        )
         return replace(found, time_origin=origin, descriptions=read_descriptions(states.table, response))
 
     gradient = read_gradient(states.table) if response.kind == "states" else None
@@ -65,7 +68,9 @@ def plot_associations(output_dir: str, associations: Associations, max_figures: 
     write_associations_report(Path(output_dir), associations, max_figures=max_figures)
 
 
-def _check_design(subject_column: str | None, time_column: str | None, *, independent_samples: bool) -> None:
+def _check_design(
+    subject_column: str | None, time_column: str | None, adjust_for: list[str], *, independent_samples: bool
+) -> None:
     if independent_samples and subject_column is not None:
         raise ValueError("`independent_samples` says that no samples share a subject. Give that or `subject_column`.")
     if time_column is not None and subject_column is None:
@@ -75,3 +80,7 @@ def _check_design(subject_column: str | None, time_column: str | None, *, indepe
         )
     if time_column is not None and time_column == subject_column:
         raise ValueError(f"`subject_column` and `time_column` are both {time_column!r}. Name two different columns.")
+    if subject_column in adjust_for:
+        raise ValueError(
+            f"`adjust_for` has the `subject_column` {subject_column!r}, which the tests allow for already."
+        )

@@ -1,6 +1,6 @@
 """The columns of a metadata sheet against the states."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
@@ -19,9 +19,10 @@ from .effects import estimate_effects, round_step
 from .explaining import find_explanations
 from .permuting import Permuter
 from .remarks import Remark
+from .responses import Response
 from .results import ASSOCIATION_COLUMNS, BREAKDOWN_COLUMNS, EFFECT_COLUMNS, LEVEL, Associations
-from .samples import Response, Samples
-from .traits import pool_rare, read_trait
+from .samples import Samples
+from .traits import pooled_trait
 
 MORE_PERMUTATIONS = 10  # times as many
 NEAR_THE_LEAST = 4  # times the least p-value that the permutations can give
@@ -80,11 +81,7 @@ def associate(
             notes = [Remark.IS_COVARIATE.sentence()]
         return Finding(samples=values[name].count(), notes=notes)
 
-    findings = {name: test(name, permuter) for name in columns or values}
-    while limited := _limited_by_permutations(findings, permuter):
-        permuter = replace(permuter, permutations=MORE_PERMUTATIONS * (permuter.permutations + 1) - 1)
-        findings |= {name: test(name, permuter) for name in limited}
-
+    findings, permuter = _test_all(test, columns or values, permuter)
     q_values = _q_values(findings)
     significant = {name: findings[name] for name in q_values.index[q_values <= LEVEL] if name not in covariates}
     ruled_out = {subject_column, *covariates, *(findings.keys() - significant.keys())}
@@ -98,7 +95,7 @@ def associate(
     effects = {name: estimate_effects(each) for name, each in tested.items()}
     breakdown = {name: break_down(each.trait, each.samples) for name, each in tested.items()}
     if tested:
-        breakdown |= {name: break_down(pool_rare(read_trait(values[name])[0])[0], plain) for name in covariates}
+        breakdown |= {name: break_down(pooled_trait(values[name]), plain) for name in covariates}
     return Associations(
         table=table,
         breakdown=_stack(breakdown, BREAKDOWN_COLUMNS),
@@ -133,6 +130,17 @@ def _with_covariates(visits: pd.DataFrame, covariates: dict[str, pd.Series]) -> 
             raise ValueError(f"`adjust_for` has {name!r}, which is blank for every sample that is left. Leave it out.")
         visits = visits[is_known]
     return visits
+
+
+def _test_all(
+    test: Callable[[str, Permuter], Finding], columns: Collection[str], permuter: Permuter
+) -> tuple[dict[str, Finding], Permuter]:
+    """Each column's finding, with more permutations for those that need them, and the permuter with the most."""
+    findings = {name: test(name, permuter) for name in columns}
+    while limited := _limited_by_permutations(findings, permuter):
+        permuter = replace(permuter, permutations=MORE_PERMUTATIONS * (permuter.permutations + 1) - 1)
+        findings |= {name: test(name, permuter) for name in limited}
+    return findings, permuter
 
 
 def _p_values(findings: dict[str, Finding]) -> pd.Series:

@@ -78,7 +78,8 @@ def _test(tested: Tested, permuter: Permuter, *, in_full: bool) -> Finding:
     Simes's rule combines the two p-values.
     """
     samples = tested.samples
-    size, subjects = len(samples.subjects), samples.subject_count
+    size = len(samples.subjects)
+    subjects = samples.subject_count
     trait = folded(tested.trait) if tested.is_folded else tested.trait
     never_changes = is_fixed(trait.values, samples.subjects)
     x = samples.encoded

@@ -63,8 +63,12 @@ def regressors(covariates: Sequence[Trait], size: int, knots: int) -> np.ndarray
 
 def knots_for(subjects: int, covariates: Sequence[Trait]) -> int:
     """How many knots each numeric covariate can afford."""
-    numbers = max(1, sum(covariate.is_numeric for covariate in covariates))
-    return int(np.clip(subjects // (SUBJECTS_PER_KNOT * numbers), FEWEST_KNOTS, MOST_KNOTS))
+    return int(np.clip(subjects // (SUBJECTS_PER_KNOT * count_curves(covariates)), FEWEST_KNOTS, MOST_KNOTS))
+
+
+def count_curves(covariates: Sequence[Trait]) -> int:
+    """How many numeric covariates share the knots, and at least 1."""
+    return max(1, sum(covariate.is_numeric for covariate in covariates))
 
 
 def stratify(covariates: Sequence[Trait], subjects: np.ndarray) -> Strata:

@@ -9,8 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .covariates import FEWEST_KNOTS, regressors
-from .matrices import ROUNDING, broken_lines, centred, encode, means, orthonormal, renumbered, sums, without
+from .covariates import FEWEST_KNOTS, count_curves, regressors
+from .matrices import (
+    ROUNDING,
+    broken_lines,
+    centred,
+    encode,
+    freedom_within,
+    means,
+    orthonormal,
+    renumbered,
+    sums,
+    without,
+)
 from .permuting import CLEARLY_ABOVE, Outcome, Permuter, rotations_within, shuffles, shuffles_within
 from .samples import Samples
 
@@ -86,7 +97,8 @@ def within_subjects(
 
     The evidence is the units in which both change. A unit is a subject or, where those are few, a stretch of one.
     """
-    subjects, times = samples.subjects, samples.times
+    subjects = samples.subjects
+    times = samples.times
     is_telling = _both_change(x, y, subjects)
     if not is_telling.any():
         return None
@@ -106,8 +118,7 @@ def within_subjects(
     # A curve through a few subjects would follow their own ups and downs, and tie their residuals together.
     knots = FEWEST_KNOTS if are_few else np.clip(rows.sum() // SAMPLES_PER_KNOT, FEWEST_KNOTS, MOST_KNOTS)
     covariates = samples.take(rows).covariates
-    numbers = max(1, sum(covariate.is_numeric for covariate in covariates))
-    nuisance = regressors(covariates, rows.sum(), max(FEWEST_KNOTS, knots // numbers))
+    nuisance = regressors(covariates, rows.sum(), max(FEWEST_KNOTS, knots // count_curves(covariates)))
     changes = _regress_out(plain, nuisance) if covariates else plain
     if np.abs(changes.x).max() < ROUNDING or _is_determined(changes.y, plain.y):
         return None
@@ -139,7 +150,7 @@ def _regress_out(changes: Changes, nuisance: np.ndarray) -> Changes:
 
 def _inflation(units: np.ndarray, basis: np.ndarray) -> float:
     """By how much |x'y|² exceeds its rearranged values by chance, since x and y both avoid `basis`."""
-    freedom = len(units) - (units[-1] + 1)
+    freedom = freedom_within(units)
     return freedom / max(1, freedom - basis.shape[1])
 
 

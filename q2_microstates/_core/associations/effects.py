@@ -6,7 +6,7 @@ import numpy as np
 
 from .columns import Tested
 from .designs import FEW_SUBJECTS, cut_into_stretches
-from .matrices import ROUNDING, centred, indicators, orthonormal, without
+from .matrices import ROUNDING, centred, freedom_within, indicators, orthonormal, without
 from .regression import fit_linear, fit_logistic, infer
 from .traits import Trait, in_thirds
 
@@ -99,7 +99,7 @@ def _against(trait: Trait, *, reference: int) -> Terms:
 
 def _intraclass_correlation(residuals: np.ndarray, units: np.ndarray) -> float:
     """From 0 to 1: one less the variance within units over the whole variance. It is 1 if nothing tells."""
-    spare = len(units) - (units[-1] + 1)
+    spare = freedom_within(units)
     whole = np.sum(residuals**2) / len(units)
     if not spare or whole < ROUNDING**2:
         return 1

@@ -13,7 +13,7 @@ from .matrices import ROUNDING, centred, encode, orthonormal, without
 from .permuting import FIRST_ROUND, Permuter
 from .results import LEVEL
 from .samples import Samples
-from .traits import Trait, folded, pool_rare, read_trait
+from .traits import Trait, folded, pooled_trait
 
 LEAST_SHARE = 0.2  # of an association's statistic, that must go with the other column
 MOST_TRIED = 3  # other columns
@@ -133,7 +133,7 @@ def _falls(
 
 def _encoded(column: pd.Series, finding: Finding) -> np.ndarray:
     """As in its test, with zeros, which is the mean, for blanks."""
-    trait, _ = pool_rare(read_trait(column.dropna())[0])
+    trait = pooled_trait(column.dropna())
     if finding.tested and finding.tested.is_folded:
         trait = folded(trait)
     known = encode(trait.values, is_numeric=trait.is_numeric)

@@ -69,6 +69,11 @@ def centred(values: np.ndarray, units: np.ndarray) -> np.ndarray:
     return values - np.repeat(means(values, units), np.bincount(units), axis=0)
 
 
+def freedom_within(units: np.ndarray) -> int:
+    """The degrees of freedom that are left around the units' means: the rows less the units."""
+    return int(len(units) - (units[-1] + 1))
+
+
 def is_fixed(values: np.ndarray, units: np.ndarray) -> bool:
     """Whether no unit has two different values."""
     is_same_unit = units[1:] == units[:-1]

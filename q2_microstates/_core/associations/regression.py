@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, stdtr, stdtrit
 
-from .matrices import sums
+from .matrices import freedom_within, sums
 from .results import LEVEL
 
 MOST_STEPS = 200
@@ -61,6 +61,7 @@ def fit_logistic(design: np.ndarray, is_member: np.ndarray, weights: np.ndarray)
 
 
 def fit_linear(design: np.ndarray, values: np.ndarray, weights: np.ndarray) -> Fit:
+    """Weighted least squares, (X'WX)⁻¹ X'W y. `design` is (sample, coefficient), and has full rank."""
     coefficients = _inverse(design, weights) @ (design.T @ (weights * values))
     residuals = values - design @ coefficients
     dispersion = np.sum(residuals**2) / _spare_rows(design)
@@ -80,7 +81,7 @@ def infer(design: np.ndarray, fit: Fit, contrasts: np.ndarray, units: np.ndarray
         choices = [Uncertainty(np.sqrt(variances), np.inf)]
     else:
         choices = [Uncertainty(np.sqrt(fit.dispersion * variances), _spare_rows(design))]
-    if fit.dispersion is not None or units[-1] + 1 < len(units):
+    if fit.dispersion is not None or freedom_within(units):
         choices.append(_sandwich(design, fit, inverse, contrasts, units))
     margins = [errors * stdtrit(degrees, 1 - LEVEL / 2) for errors, degrees in choices]
     p_values = [2 * stdtr(degrees, -np.abs(estimates) / np.maximum(errors, TINY)) for errors, degrees in choices]
@@ -94,7 +95,8 @@ def _sandwich(
 
     The degrees of freedom are Satterthwaite's, so they are few where few units carry a contrast.
     """
-    variances, degrees = [], []
+    variances = []
+    degrees = []
     for influence in (design @ (inverse @ contrasts)).T:
         expected = sums(influence**2 * fit.information, units)
         pull = sums(design * (influence * fit.information)[:, None], units)

@@ -50,6 +50,13 @@ def pool_rare(trait: Trait) -> tuple[Trait, list[str]]:
     return Trait(new_places[trait.values], categories), [Remark.POOLED.sentence(values=rare)]
 
 
+def pooled_trait(column: pd.Series) -> Trait:
+    """A column without blanks as its test sees it, without the notes."""
+    trait, _ = read_trait(column)
+    pooled, _ = pool_rare(trait)
+    return pooled
+
+
 def folded(trait: Trait) -> Trait:
     """How far each number ranks from the middle one, on either side."""
     return Trait(np.abs(encode(trait.values, is_numeric=True)[:, 0]), None)

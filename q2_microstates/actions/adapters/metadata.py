@@ -21,7 +21,7 @@ LAST_YEAR_NEAR_PLACEHOLDERS = 1980
 TIME_UNITS = {"hour", "day", "week", "month", "year"}
 
 
-def read_sheet(metadata: qiime2.Metadata, samples: pd.Index, ignore_missing_samples: bool) -> pd.DataFrame:
+def read_sheet(metadata: qiime2.Metadata, samples: pd.Index, *, ignore_missing_samples: bool) -> pd.DataFrame:
     """The metadata's rows for these samples, in their order."""
     return align(metadata.to_dataframe(), samples, "metadata", ignore_missing_samples)
 

@@ -8,7 +8,7 @@ from q2_microstates.actions.adapters.metadata import read_sheet, sample_times, s
 
 def sheet_of(values):
     samples = pd.Index([f"s{i}" for i in range(len(values))], name="id")
-    return read_sheet(qiime2.Metadata(pd.DataFrame({"Visit": values}, samples)), samples, False)
+    return read_sheet(qiime2.Metadata(pd.DataFrame({"Visit": values}, samples)), samples, ignore_missing_samples=False)
 
 
 @pytest.mark.parametrize(
@@ -92,6 +92,6 @@ def test_an_unknown_column_is_named(reader, name, hint):
 
 def test_the_sheet_follows_the_samples():
     metadata, samples = qiime2.Metadata(sheet_of([1, 2, 3])), pd.Index(["s2", "new", "s0"])
-    np.testing.assert_array_equal(read_sheet(metadata, samples, True).Visit, [3, np.nan, 1])
+    np.testing.assert_array_equal(read_sheet(metadata, samples, ignore_missing_samples=True).Visit, [3, np.nan, 1])
     with pytest.raises(ValueError, match=r"missing from the metadata: 'new'.*ignore_missing_samples"):
-        read_sheet(metadata, samples, False)
+        read_sheet(metadata, samples, ignore_missing_samples=False)
