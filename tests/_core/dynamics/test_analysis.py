@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import sparse, stats
 
-from q2_microstates._core.dynamics import transitions
+from q2_microstates._core.dynamics import chunks
 from q2_microstates._core.dynamics.analysis import analyse, count
 from q2_microstates._core.dynamics.dwelling import find_stays, kaplan_meier, median_duration
 from q2_microstates._core.dynamics.group_tests import least_p_value
@@ -136,10 +136,10 @@ def test_a_chain_is_recovered_and_covered(chain):
     assert abs(errors.mean(axis=0)).max() < 0.015
 
 
-def test_batches_do_not_change_the_result(monkeypatch):
+def test_chunks_do_not_change_the_result(monkeypatch):
     samples = samples_of(walk(np.random.default_rng(0), COMMON, 12, 6))
     whole = counted(samples)
-    monkeypatch.setattr(transitions, "BATCH_CELLS", 1000)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 1000)
     pd.testing.assert_frame_equal(counted(samples).table, whole.table)
     pd.testing.assert_frame_equal(counted(samples).tests, whole.tests)
 
