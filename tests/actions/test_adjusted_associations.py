@@ -7,6 +7,7 @@ import qiime2
 from qiime2.plugin import ValidationError
 from scipy.special import softmax
 
+from q2_microstates._core.associations.results import Associations
 from tests.helpers import figure_text, states_artifact
 
 SIZE = 400
@@ -111,6 +112,14 @@ def test_without_states_the_axes_are_tested(associate, plot, labels, axes):
     assert adjusted.headline.endswith("1 of 3 tested columns: arm.")
     row = adjusted.table("differences").query("column == 'arm' and outcome == 'state-axis-1'").iloc[0]
     assert 0.5 < float(row.ci_low) < 1 < float(row.ci_high) < 1.5
+
+
+def test_the_thirds_of_long_numbers_keep_their_own_names(associate, plot, labels, axes):
+    states = states_artifact(pd.Series(None, labels.index, object), **axes)
+    found = associate(states, {"collected": 20200301 + np.arange(SIZE) % 24}, columns=["collected"])
+    thirds = found.view(Associations).breakdown.category.unique()
+    assert list(thirds) == ["20200301 to 20200308", "20200309 to 20200316", "20200317 to 20200324"]
+    assert "collected" in plot(found).text
 
 
 def test_the_weights_of_signatures_are_tested(associate, plot, sheet, labels):

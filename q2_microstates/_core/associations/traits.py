@@ -12,6 +12,8 @@ from .remarks import Remark
 
 MOST_CATEGORIES = 30
 THIRDS = 3
+RANGE_DIGITS = 6  # at least, in the name of a range
+VALUE_DIGITS = 12  # and in that of a single value
 STRAY_TEXT = 0.25  # where a smaller share of the values are words, the column was meant as numbers
 
 
@@ -68,9 +70,17 @@ def in_thirds(trait: Trait) -> Trait:
     if len(counts) > THIRDS:
         quantiles = (counts.cumsum() - counts / 2) / len(codes)
         codes = renumbered(np.floor(THIRDS * quantiles)[codes])
-    return Trait(codes, [_range(trait.values[codes == code]) for code in range(codes.max() + 1)])
+    parts = [trait.values[codes == code] for code in range(codes.max() + 1)]
+    return Trait(codes, _range_names([(part.min(), part.max()) for part in parts]))
 
 
-def _range(values: np.ndarray) -> str:
-    low, high = values.min(), values.max()
-    return f"{low:.12g}" if low == high else f"{low:.6g} to {high:.6g}"
+def _range_names(ranges: list[tuple[float, float]]) -> list[str]:
+    """With enough digits to tell all the bounds apart, as those of dates such as 20200301 need."""
+    bounds = np.unique(ranges)
+    digits = RANGE_DIGITS
+    while len({f"{bound:.{digits}g}" for bound in bounds}) < len(bounds):
+        digits += 1
+    return [
+        f"{low:.{max(digits, VALUE_DIGITS)}g}" if low == high else f"{low:.{digits}g} to {high:.{digits}g}"
+        for low, high in ranges
+    ]
