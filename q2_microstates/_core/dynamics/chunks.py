@@ -1,4 +1,4 @@
-"""Resamples and shuffles are made a chunk at a time, so that memory does not grow with repeats × subjects."""
+"""Resamples, shuffles and derivatives are made a chunk at a time, which bounds their memory."""
 
 from collections.abc import Iterator
 

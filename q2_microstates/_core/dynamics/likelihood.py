@@ -1,9 +1,10 @@
 """The probability of a step under a matrix of rates, P(t) = exp(tQ), and its derivatives."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 WORST_CONDITION = 1e5  # of the eigenvectors; the derivatives lose its square in precision
 SAME_EXPONENT = 1e-6  # the difference of two λ t, at the longest gap
@@ -12,12 +13,15 @@ LEAST_PROBABILITY = 1e-14  # smaller ones are rounding errors
 
 @dataclass(frozen=True, kw_only=True)
 class Cells:
-    """The distinct kinds of step. Each array has an entry per cell."""
+    """The distinct kinds of step, by stratum. Each array has an entry per cell."""
 
     stratum: np.ndarray  # which matrix of rates applies
     source: np.ndarray
     target: np.ndarray
     gap: np.ndarray
+
+    def take(self, rows: slice) -> "Cells":
+        return Cells(stratum=self.stratum[rows], source=self.source[rows], target=self.target[rows], gap=self.gap[rows])
 
 
 class Likelihood:
@@ -48,7 +52,8 @@ class Likelihood:
     def slopes(self, weight: np.ndarray, row: np.ndarray, stratum: np.ndarray) -> np.ndarray:
         """(row, from, to): Σ weight × ∂ log probability / ∂ rate, where a rate also lowers the diagonal of its row.
 
-        Each cell has a `weight` and is summed into its `row`. All of a row's cells are of that row's `stratum`.
+        Each cell has a `weight` and is summed into its `row`. Cells come row by row, and every row has one.
+        All of a row's cells are of that row's `stratum`.
         """
         weight = weight / self.probability
         left = np.where(self._is_direct, 0, weight)[:, None] * self._left
@@ -81,12 +86,10 @@ def _is_defective(eigenvectors: np.ndarray) -> np.ndarray:
 
 def _outer_sums(left: np.ndarray, right: np.ndarray, row: np.ndarray, rows: int) -> np.ndarray:
     """(row, a, b): Σ left[cell, a] × right[cell, b] over a row's cells, without holding each cell's product."""
-    if rows == 1:
-        return (left.T @ right)[None]
-    cells, k = left.shape
-    places = (k * row[:, None] + np.arange(k)).ravel()
-    spread = sparse.csc_array((left.ravel(), places, k * np.arange(cells + 1)), shape=(k * rows, cells))
-    return (spread @ right).reshape(rows, k, -1)
+    if rows == len(left):
+        return left[:, :, None] * right[:, None]
+    starts = np.searchsorted(row, np.arange(rows + 1))
+    return np.array([left[start:end].T @ right[start:end] for start, end in pairwise(starts)])
 
 
 def _without_eigenvectors(generators: np.ndarray, cells: Cells, is_chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

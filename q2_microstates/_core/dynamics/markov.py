@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import optimize, sparse
 
 from ..labels.agreement import count_pairs
+from .chunks import chunk_sizes
 from .likelihood import Cells, Likelihood, destinations
 
 SHORT_GAPS = 0.25  # the quantile of a state's gaps that sets how brief a stay the visits can time
@@ -57,7 +58,7 @@ class Model:
         covariates = covariates or Covariates(np.empty((len(gap), 0)), np.empty((len(gap), 0)))
         first, stratum = _distinct(*covariates.shared.T, *covariates.by_target.T, np.zeros(len(gap)))
         self.strata = Covariates(covariates.shared[first], covariates.by_target[first])
-        first, self.cell = _distinct(stratum, source, target, gap)
+        first, self.cell = _distinct(source, target, gap, stratum)
         self.cells = Cells(stratum=stratum[first], source=source[first], target=target[first], gap=gap[first])
         self.repeats = np.bincount(self.cell)
 
@@ -84,8 +85,17 @@ class Model:
     def scores(self, parameters: np.ndarray) -> np.ndarray:
         """(cell, parameter): the gradient of one step's log probability."""
         generators = self.generators(parameters)
-        stratum = self.cells.stratum
-        slopes = Likelihood(generators, self.cells).slopes(np.ones(len(stratum)), np.arange(len(stratum)), stratum)
+        scores = np.empty((len(self.repeats), len(parameters)))
+        done = 0
+        for size in chunk_sizes(len(scores), self.k**2):
+            chunk = slice(done, done + size)
+            scores[chunk] = self._scores_of(self.cells.take(chunk), generators)
+            done += size
+        return scores
+
+    def _scores_of(self, cells: Cells, generators: np.ndarray) -> np.ndarray:
+        stratum = cells.stratum
+        slopes = Likelihood(generators, cells).slopes(np.ones(len(stratum)), np.arange(len(stratum)), stratum)
         covariates = Covariates(self.strata.shared[stratum], self.strata.by_target[stratum])
         return self._by_parameter(slopes * generators[stratum], covariates)
 
@@ -167,7 +177,7 @@ def _short(gaps: np.ndarray) -> float:
 
 
 def _distinct(*columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A row of each distinct kind, and each row's kind."""
+    """A row of each distinct kind, and each row's kind. Kinds are in the order of the last column."""
     order = np.lexsort(columns)
     is_new = np.diff(np.column_stack(columns)[order], axis=0, prepend=np.nan).any(axis=1)
     kind = np.empty(len(order), int)

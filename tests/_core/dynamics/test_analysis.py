@@ -139,7 +139,7 @@ def test_a_chain_is_recovered_and_covered(chain):
 def test_chunks_do_not_change_the_result(monkeypatch):
     samples = samples_of(walk(np.random.default_rng(0), COMMON, 12, 6))
     whole = counted(samples)
-    monkeypatch.setattr(chunks, "CHUNK_CELLS", 1000)
+    monkeypatch.setattr(chunks, "CHUNK_CELLS", 50)
     pd.testing.assert_frame_equal(counted(samples).table, whole.table)
     pd.testing.assert_frame_equal(counted(samples).tests, whole.tests)
 
