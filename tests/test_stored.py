@@ -5,6 +5,8 @@ import pytest
 import qiime2
 from sklearn.metrics import adjusted_rand_score
 
+from q2_microstates._core.associations.results import Associations
+from q2_microstates._core.dynamics.results import ALL_SUBJECTS, Transitions
 from tests.helpers import table_artifact
 from tests.stored.write import FOLDER, VISITS, load
 
@@ -57,6 +59,23 @@ def test_transitions_count_every_step():
     assert load("transitions").view(pd.DataFrame)["count"].sum() == 20 * 2
 
 
+def test_transitions_hold_their_rates_and_comparisons():
+    stored = load("transitions-rates").view(Transitions)
+    overall = stored.table[stored.table.group == ALL_SUBJECTS]
+    assert overall["count"].sum() == 16 * 11
+    assert overall.groupby("from_state").rate.sum(min_count=3).tolist() == pytest.approx([0, 0, 0], abs=1e-12)
+    assert set(stored.stays.group) == set(stored.changes.group) == {ALL_SUBJECTS, "control", "treated"}
+    assert set(stored.hazards.comparison) == {"groups", "exposure", "response"}
+
+
+def test_associations_hold_their_odds_ratios_and_axes():
+    stored = load("associations-odds").view(Associations)
+    odds = stored.effects.query("column == 'ph'").set_index("state")
+    assert odds.ci_high["state-1"] < 1 < odds.ci_low["state-3"]
+    assert stored.adjusted_for == ("group",)
+    assert stored.along_axes.effects.query("column == 'ph' and state == 'state-axis-1'").ci_low.item() > 0
+
+
 def test_learning_spares_the_learners(run):
     assert_planted(run("score_structure", load("table"), learned=[load("learning")]).states)
 
@@ -65,6 +84,7 @@ def test_learning_spares_the_learners(run):
     ("action", "names", "headline"),
     [
         ("plot_associations", ["associations"], "planted"),
+        ("plot_associations", ["associations-odds"], "ph"),
         ("plot_mixtures", ["fits"], "2 "),
         ("report_structure", ["structure-states", "structure"], "2 "),
     ],

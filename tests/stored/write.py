@@ -9,12 +9,14 @@ wrote. The folders under exported/ hold states and models with what those artifa
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import qiime2
 from qiime2.plugins.microstates import actions
 
 from q2_microstates._core.simulation import simulate_cohort
-from tests.helpers import table_artifact
+from simulations.chains import COMMON, samples_of, walk
+from tests.helpers import states_artifact, table_artifact
 
 FOLDER = Path(__file__).parent
 EXPORTED = FOLDER / "exported"
@@ -57,6 +59,28 @@ def close_call(table):
     return actions.select_states(load("scores"), table, k=3, **thresholds)
 
 
+def trial():
+    """States that divide a continuum and follow a Markov chain, and a sheet with two arms and two phases."""
+    rng = np.random.default_rng(0)
+    walks = walk(rng, COMMON, subjects=16, visits=12)
+    samples = samples_of(walks)
+    axes = {"state-axis-1": walks.ravel() + rng.random(walks.size), "state-axis-2": rng.random(walks.size)}
+    states = states_artifact(samples.state, **axes, **{"state-verdict": "continuum"})
+    sheet = samples[["subject", "time", "group"]].assign(
+        phase=np.where(samples.time < 40, "before", "during"), ph=4 + walks.ravel() + rng.normal(size=walks.size)
+    )
+    return states, qiime2.Metadata(sheet)
+
+
+def with_rates():
+    states, sheet = trial()
+    return actions.count_transitions(states, *map(sheet.get_column, ("subject", "time", "group", "phase")))
+
+
+def with_odds():
+    return actions.associate_states(*trial(), subject_column="subject", time_column="time", adjust_for=["group"])
+
+
 def main():
     keep("table", lambda: [table_artifact(COHORT.counts)])
     table = load("table")
@@ -67,6 +91,8 @@ def main():
     columns = [VISITS["metadata"].get_column(name) for name in ("subject", "day")]
     keep("transitions", lambda: actions.count_transitions(load("states"), *columns))
     keep("associations", lambda: actions.associate_states(load("states"), **VISITS))
+    keep("transitions-rates", with_rates)
+    keep("associations-odds", with_odds)
     keep("fits", lambda: [actions.fit_mixtures(table, max_k=3).fits])
     keep("learning", lambda: actions._learn_manifolds(table))
     keep("structure-states structure", lambda: actions.score_structure(table, learned=[load("learning")]))
