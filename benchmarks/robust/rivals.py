@@ -49,7 +49,7 @@ def against_the_whole_rule():
 def cost(names=(*BY_SAMPLE, *BY_SUBJECT, "valencia13k")):
     for name in available(*names):
         (decision, rescorer), searching = cpu_seconds(search, name, max_samples=3000)
-        rescorer.recent.clear()  # the report has one matrix for its map, and must make the other
+        rescorer.release()  # the report has one matrix for its map, and must make the other
         rescorer.distances(decision.winner.metric)
         _, checking = cpu_seconds(rivals.find_rivals, decision, rescorer)
         figures = f"{checking:.2f} s of CPU, and {searching:.1f} s for the search"

@@ -31,6 +31,7 @@ DEFAULT_MIN_MATCHED_SHARE = 0.5
 
 
 def works_by_subject(subjects: pd.Series | None) -> bool:
+    """Whether there are enough subjects to resample those, and not single samples."""
     return subjects is not None and subjects.nunique() >= MIN_SUBJECTS
 
 
@@ -150,9 +151,10 @@ def require_one_input(options: Mapping[str, Any]) -> None:
     if options["table"] is not None:
         return
     defaults = asdict(Preparation()) | {"max_samples": Grid.max_samples}
-    changed = [name for name, default in defaults.items() if options[name] != default]
-    if changed := [*(name for name in ("taxonomy", "metrics") if options[name] is not None), *changed]:
+    misplaced = [name for name in ("taxonomy", "metrics") if options[name] is not None]
+    misplaced += [name for name, default in defaults.items() if options[name] != default]
+    if misplaced:
         raise ValueError(
-            f"{listed(f'`{name}`' for name in changed)} can only apply to a table, and a `distance_matrix` was given. "
-            f"Leave {'it' if len(changed) == 1 else 'them'} out: the distances are used as they are."
+            f"{listed(f'`{name}`' for name in misplaced)} can only apply to a table, and a `distance_matrix` was "
+            f"given. Leave {'it' if len(misplaced) == 1 else 'them'} out: the distances are used as they are."
         )

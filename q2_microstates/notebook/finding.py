@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -11,9 +11,10 @@ from .._core.robust.analysis import identify, identify_in_matrix
 from .._core.runtime.progress import working
 from .._core.settings import Algorithm, Grid, Metric, Preparation, Rule, Taxa, require_one_input
 from .._core.tables.cohort import Cohort
-from .._core.tables.profiles import prepare
+from .._core.tables.profiles import Table, prepare
+from .columns import read_lineages, read_sample_column
 from .found import Found
-from .frames import on_index, read_frame, read_lineages, read_matrix, read_sample_column
+from .frames import on_index, read_frame, read_matrix
 from .options import checked
 
 
@@ -101,41 +102,62 @@ def find_states(
     rule.deciding(grid.algorithms)  # refuses before the slow step
     require_one_input(options | {"table": table, "distance_matrix": distance_matrix, "taxonomy": taxonomy})
 
-    if table is None:
-        assert distance_matrix is not None
-        cohort = read_matrix(distance_matrix)
-        index, samples, features = distance_matrix.index, cohort.samples, pd.Index([])
-        lineages = feature_taxa = None
-    else:
-        abundances = read_frame(table)
-        index, samples, features = table.index, abundances.samples, abundances.features
-        lineages = read_lineages(taxonomy, abundances)
-    who = read_sample_column(subjects, "subjects", samples, features)
-    runs = read_sample_column(batches, "batches", samples, features)
-    if table is not None:
-        feature_taxa = abundances.taxa(lineages, preparation.level)
-        cohort = Cohort.of_profiles(prepare(abundances, feature_taxa, preparation))
-    if who is not None:
-        who = check_subjects(align(who, cohort.samples, "`subjects`", ignore_missing_samples), "`subjects`")
-    if runs is not None:
-        runs = check_batches(align(runs, cohort.samples, "`batches`", ignore_missing_samples), "`batches`")
+    source = _Source.of_matrix(distance_matrix) if table is None else _Source.of_table(table, taxonomy)
+    subjects = read_sample_column(subjects, "subjects", source.samples, source.features)
+    batches = read_sample_column(batches, "batches", source.samples, source.features)
+    cohort, feature_taxa = source.prepared(preparation)
+    if subjects is not None:
+        subjects = check_subjects(align(subjects, cohort.samples, "`subjects`", ignore_missing_samples), "`subjects`")
+    if batches is not None:
+        batches = check_batches(align(batches, cohort.samples, "`batches`", ignore_missing_samples), "`batches`")
+
     with working(options["n_jobs"]) as workers:
         if cohort.profiles is None:
-            states, model, rescorer = identify_in_matrix(cohort, grid, rule, who, workers, batches=runs)
+            states, model, rescorer = identify_in_matrix(cohort, grid, rule, subjects, workers, batches=batches)
         else:
             states, model, rescorer = identify(
-                cohort.profiles, preparation, grid, rule, who, workers, batches=runs, taxonomy=lineages
+                cohort.profiles, preparation, grid, rule, subjects, workers, batches=batches, taxonomy=source.lineages
             )
-    rescorer.recent.clear()  # a notebook lives on, and these matrices may take gigabytes
+    rescorer.release()  # a notebook lives on
 
     return Found(
-        states=on_index(states.table, index),
+        states=on_index(states.table, source.given_ids),
         scores=rescorer.scores.table.copy(),
         verdict=states.table["state-verdict"].iloc[0],
         _states=states,
         _model=model,
         _scores=replace(rescorer.scores, taxa=feature_taxa),
         _cohort=cohort,
-        _lineages=lineages,
+        _lineages=source.lineages,
         _n_jobs=options["n_jobs"],
     )
+
+
+class _Source(NamedTuple):
+    """The table or the distance matrix that was given, read and checked."""
+
+    given_ids: pd.Index  # the user's own, on which results come back
+    content: Table | Cohort
+    features: pd.Index
+    lineages: dict[str, str] | None
+
+    @classmethod
+    def of_table(cls, table: pd.DataFrame, taxonomy: Any) -> "_Source":
+        abundances = read_frame(table)
+        return cls(table.index, abundances, abundances.features, read_lineages(taxonomy, abundances))
+
+    @classmethod
+    def of_matrix(cls, matrix: pd.DataFrame) -> "_Source":
+        cohort = read_matrix(matrix)
+        return cls(matrix.index, cohort, pd.Index([]), None)
+
+    @property
+    def samples(self) -> pd.Index:
+        return self.content.samples
+
+    def prepared(self, preparation: Preparation) -> tuple[Cohort, pd.Series | None]:
+        """The samples to compare, and the taxon that each feature of a table was summed into."""
+        if isinstance(self.content, Cohort):
+            return self.content, None
+        taxa = self.content.taxa(self.lineages, preparation.level)
+        return Cohort.of_profiles(prepare(self.content, taxa, preparation)), taxa

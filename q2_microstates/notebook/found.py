@@ -22,7 +22,8 @@ from .._core.settings import DEFAULT_MIN_MATCHED_SHARE
 from .._core.tables.cohort import Cohort
 from .._core.verdict.results import borders_table
 from .._core.wording import counted
-from .frames import on_index, read_frame, read_lineages
+from .columns import read_lineages
+from .frames import on_index, read_frame
 from .options import checked_flag
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class Found:
         with working(self._n_jobs) as workers:
             rescorer = Rescorer(self._cohort, self._scores, workers)
             summary = summarise(self._states, rescorer, self._lineages)
-        rescorer.recent.clear()
+        rescorer.release()
         return summary
 
 

@@ -10,20 +10,21 @@ from ..labels.caveats import with_caveats
 from ..labels.names import with_names
 from ..mixtures.counts import require_counts
 from ..models.valencia import TYPE_OF_SUBTYPE, is_valencia
-from ..results.model import IMPORTED_SIGNATURES, Model
+from ..results.model import IMPORTED_SIGNATURES, MIXTURE, Model
 from ..results.states import MATCH_COLUMNS, Classifying, States
 from ..results.states_table import states_table
 from ..runtime.progress import stage
 from ..settings import Preparation
 from ..tables.lineages import level_of_taxa, rank_in_words, reaches_level
-from ..tables.names import readable_name
+from ..tables.names import lineages_or_ids, readable_name
 from ..tables.profiles import Profiles, Table, prepare, seen_features
-from .assigning import SHARE_DECIMALS, Samples, assign
+from .assigning import assign
 from .doubts import find_doubts, missing_features
 from .imported import LEAST_DOUBTED, fit_to_table
 from .matching import Known, Matching, match
 from .numbered_ids import in_serial_order
 from .reasons import NO_READS, TOO_FEW_READS
+from .samples import SHARE_DECIMALS, Samples
 from .synonyms import Synonyms
 from .widening import Widened, widen
 
@@ -53,7 +54,6 @@ def classify(
     The result has a row for every sample, the empty ones too, and in `matches` a row for each feature with reads.
     """
     _refuse_unusable(model, table)
-    model_level = (model.preparation or Preparation()).level
     level = options.level or _level_of_model(table, taxonomy, model)
     pairs = Synonyms(synonyms)
     known = Known(model)
@@ -64,14 +64,10 @@ def classify(
     summed: dict[str, list[str]] = {}
     if not options.exact_names:
         model, matching, summed = widen(model, matching, profiles.values.sum(axis=0))
-    if model_level and not level and not taxonomy and (matching.columns < 0).all():
-        rank = rank_in_words(model.means.columns, model_level)
-        raise ValueError(
-            f"The model's features are taxa at {rank}, and the table's, such as "
-            f"{table.features[0]!r}, are none of them. Give the table's `taxonomy`."
-        )
+    if not level and not taxonomy:
+        _refuse_without_taxonomy(model, matching, table)
+    texts = lineages_or_ids(profiles.features, lineages)
     if model.algorithm == IMPORTED_SIGNATURES:
-        texts = [lineages.get(feature) or feature for feature in profiles.features]
         model, matching, summed = fit_to_table(Widened(model, matching, summed), texts, exact=options.exact_names)
     missing = missing_features(matching, model)
     how = Classifying(
@@ -86,20 +82,13 @@ def classify(
         summed=summed,
     )
 
-    names = np.array([readable_name(lineages.get(feature) or feature) for feature in profiles.features], object)
+    names = np.array([readable_name(text) for text in texts], object)
     unchecked = [] if options.exact_names else _unchecked_ids(profiles.features, matching, lineages, model)
     samples = Samples(profiles.values, profiles.depths, profiles.features, names, unchecked)
     doubted = missing[missing >= LEAST_DOUBTED] if model.algorithm == IMPORTED_SIGNATURES else missing
     doubts = find_doubts(matching, model, doubted.index)
     columns = assign(samples, matching, doubts, model, how).set_axis(profiles.samples)
-    rows = states_table(profiles.samples, profiles.excluded, "", note=columns.pop("state-note"))
-    rows = rows.assign(**{"state-verdict": None}, **columns)
-    excluded = list(profiles.excluded)
-    has_reads = np.diff(table.values.indptr)[table.samples.get_indexer(excluded)] > 0
-    rows.loc[excluded, "state-reason"] = np.where(has_reads, TOO_FEW_READS, NO_READS)
-    if is_valencia(model.states):
-        rows["state-type"] = rows["state"].map(TYPE_OF_SUBTYPE).astype(object)
-    rows = with_names(with_caveats(rows, model.caveats), model.names)
+    rows = _states_table(columns, profiles, table, model)
     return States(rows, classifying=how, matches=_matches(samples, matching, lineages))
 
 
@@ -109,8 +98,18 @@ def _refuse_unusable(model: Model, table: Table) -> None:
             f"This model has no profiles to compare samples with: {model.unusable_because}. "
             "Make one with build-model, from a feature table whose samples have states."
         )
-    if model.algorithm == "mixture":
+    if model.algorithm == MIXTURE:
         require_counts(table, otherwise="make a model of the mixture's states with build-model")
+
+
+def _refuse_without_taxonomy(model: Model, matching: Matching, table: Table) -> None:
+    """A model of taxa at some rank, and a table of bare ids of which none matched."""
+    if model.preparation and model.preparation.level and (matching.columns < 0).all():
+        rank = rank_in_words(model.means.columns, model.preparation.level)
+        raise ValueError(
+            f"The model's features are taxa at {rank}, and the table's, such as "
+            f"{table.features[0]!r}, are none of them. Give the table's `taxonomy`."
+        )
 
 
 def _level_of_model(table: Table, taxonomy: Mapping[str, str] | None, model: Model) -> int | None:
@@ -118,7 +117,7 @@ def _level_of_model(table: Table, taxonomy: Mapping[str, str] | None, model: Mod
     if not (model.preparation and model.preparation.level):
         return None
     level = level_of_taxa(model.means.columns, model.preparation.level)
-    lineages = ((taxonomy or {}).get(feature, feature) for feature in table.features)
+    lineages = lineages_or_ids(table.features, taxonomy)
     return level if reaches_level(lineages, level) else None
 
 
@@ -147,13 +146,27 @@ def _unchecked_ids(features: pd.Index, matching: Matching, lineages: Mapping[str
         (matching.columns >= 0) & (matching.columns < model.means.shape[1]) & ~matching.is_by("synonym")
     )
     pairs = zip(rows.tolist(), features[rows], matching.known[matching.columns[rows]], strict=True)
-    return in_serial_order({row: its for row, own, its in pairs if own not in lineages or its not in model.lineages})
+    return in_serial_order(
+        {row: known for row, feature, known in pairs if feature not in lineages or known not in model.lineages}
+    )
 
 
 def _limits(model: Model, max_distance: float | None) -> dict[str, float]:
     if max_distance is not None:
         return dict.fromkeys(model.states, max_distance)
     return {state: measures["limit"] for state, measures in model.states.items()}
+
+
+def _states_table(columns: pd.DataFrame, profiles: Profiles, table: Table, model: Model) -> pd.DataFrame:
+    """The `columns` of the assigned samples, with a row for each excluded one and what the model says of its states."""
+    rows = states_table(profiles.samples, profiles.excluded, None, note=columns["state-note"])
+    rows = rows.assign(**columns.drop(columns="state-note"))
+    excluded = list(profiles.excluded)
+    has_reads = np.diff(table.values.indptr)[table.samples.get_indexer(excluded)] > 0
+    rows.loc[excluded, "state-reason"] = np.where(has_reads, TOO_FEW_READS, NO_READS)
+    if is_valencia(model.states):
+        rows["state-type"] = rows["state"].map(TYPE_OF_SUBTYPE).astype(object)
+    return with_names(with_caveats(rows, model.caveats), model.names)
 
 
 def _matches(samples: Samples, matching: Matching, lineages: Mapping[str, str]) -> pd.DataFrame:

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..results.model import Model
 from ..tables.lineages import collapsed, depth_of_taxa
+from ..tables.names import lineages_or_ids
 from ..tables.ranks import depths, parse_lineage
 from ..tables.renamings import Taxon, read_taxon
 from ..tables.taxon_names import Name
@@ -64,7 +65,7 @@ class Known:
 
         Those are all the species of a genus that has lost one to a genus which the model has, and the table has not.
         """
-        texts = {feature: taxonomy.get(feature) or feature for feature in taxa.index[taxa != ""].tolist()}
+        texts = {feature: taxonomy.get(feature, feature) for feature in taxa.index[taxa != ""].tolist()}
         below = {text: self.taxon_of(text) for text in set(texts.values()).difference(taxa.tolist())}
         genera = {taxon.written_genus for taxon in below.values()}
         moved = [taxon for taxon in below.values() if self.translator.files_elsewhere(taxon)]
@@ -105,7 +106,7 @@ class _Matcher:
 
         self.name_of = known.name_of
         self.features = list(features)
-        self.texts = [lineages.get(feature) or feature for feature in self.features]
+        self.texts = lineages_or_ids(self.features, lineages)
         self.taxa = list(map(known.taxon_of, self.texts))
         self.names = [taxon.written for taxon in self.taxa]
         self.genera = {taxon.written_genus for taxon in self.taxa}

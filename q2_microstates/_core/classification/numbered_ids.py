@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..labels.members import membership
+from ..tables import feature_ids
+from ..tables.members import membership
 from ..tables.taxon_names import Name
 
-SEQUENCE = re.compile(r"[\da-f]{32}|[ACGT]{50,}")  # an ASV's id, which is the same in every study and database
+SEQUENCE = re.compile(f"{feature_ids.HASH}|{feature_ids.SEQUENCE}")  # an id that is the same in every study
 NUMBER = re.compile(r"\d")
-SERIAL = re.compile(r"(?:ASV|ESV|z?OTU|denovo)[-_. ]?(\d+)", re.IGNORECASE)
+SERIAL = re.compile(feature_ids.SERIAL)
 FEWEST_SERIALS = 150  # with fewer ids or samples, a study's own ids seldom prove themselves
 FEWEST_SAMPLES = 20
 LEAST_EVIDENCE = 3  # standard deviations
@@ -51,7 +52,7 @@ def find_coincidences(shared: Mapping[int, SharedId]) -> list[int]:
 
 def in_serial_order(ids: Mapping[int, str]) -> list[int]:
     """The keys of the ids that are serial numbers, by number."""
-    numbers = {key: int(found[1]) for key, id_ in ids.items() if (found := SERIAL.fullmatch(id_))}
+    numbers = {key: int(found["serial"]) for key, id_ in ids.items() if (found := SERIAL.fullmatch(id_))}
     return sorted(numbers, key=numbers.__getitem__)
 
 

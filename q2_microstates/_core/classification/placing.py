@@ -8,7 +8,7 @@ from scipy import sparse
 from ..mixtures.likelihood import posteriors
 from ..models.distances import state_distances
 from ..models.signatures import scales_of
-from ..results.model import SIGNATURE_ALGORITHMS, Model
+from ..results.model import MIXTURE, SIGNATURE_ALGORITHMS, Model
 from ..signatures.weighing import weigh
 from .doubts import Doubt
 from .matching import Matching
@@ -26,7 +26,7 @@ class Placement(NamedTuple):
     weights: np.ndarray  # (sample, state); NaN unless the states are signatures, of which the leading one is nearest
 
 
-def projection(matching: Matching, model: Model, doubt: Doubt | None = None) -> sparse.csr_array:
+def projection(matching: Matching, model: Model, *, doubt: Doubt | None = None) -> sparse.csr_array:
     """The matrix that takes a table's features to the model's, followed by a column for each unmatched feature.
 
     Unmatched features count against every state. In a model of dominant taxa they are left out instead, since they
@@ -70,7 +70,7 @@ def place(model: Model, values: sparse.csr_array, depths: np.ndarray) -> Placeme
         _place_among_signatures(placement, rows, model, values)
         return placement
     distances = state_distances(model, values)
-    if model.algorithm == "mixture":
+    if model.algorithm == MIXTURE:
         chances = _mixture_posteriors(model, values, depths[rows], held)
         states = chances.argmax(axis=1)
         placement.posteriors[rows] = chances.max(axis=1)

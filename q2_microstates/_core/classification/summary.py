@@ -62,6 +62,7 @@ class Review:
 
 
 def review(states: States) -> Review:
+    """Count the classified samples by state and by reason, and sum their features by how they were matched."""
     if states.classifying is None or states.matches is None:
         raise ValueError(
             "These states were not made by classify-samples, or were edited since. "

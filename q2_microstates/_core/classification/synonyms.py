@@ -31,7 +31,7 @@ class Synonyms:
         name_of = cache(taxon_name)
         apart = {}
         for feature, taxon in taxa[taxa != ""].items():
-            text = taxonomy.get(feature) or feature
+            text = taxonomy.get(feature, feature)
             if self.of(feature, text, name_of(text)) not in (None, self.of(taxon, taxon, name_of(taxon))):
                 apart[feature] = text
         return apart

@@ -50,7 +50,8 @@ def widen(model: Model, matching: Matching, shares: np.ndarray) -> Widened:
 
     means = model.means.to_numpy(copy=True)
     means /= means.sum(axis=1, keepdims=True)
-    least_distances = LEAST_KEPT * (distances := pdist(means, "cityblock"))
+    distances = pdist(means, "cityblock")
+    least_distances = LEAST_KEPT * distances
     targets = np.append(np.arange(len(matching.known)), -1)  # where each place in the model goes, and the unmatched
     columns = matching.columns.copy()
     ways = list(matching.ways)
@@ -98,8 +99,8 @@ def _split_taxa(model: Model, matching: Matching, shares: np.ndarray) -> Iterato
     for wide, rows in sorted(rows_of.items()):
         taxa = [matching.taxa[row] for row in rows]
         model_parts = {model_taxa[column].splits[0] for column in columns_of[wide]} - {wide}
-        own_parts = {taxon.splits[0] for taxon in taxa if taxon.splits[-1] == wide} - {wide}
-        if not (model_parts or own_parts) or model_parts & (own_parts | {taxon.written_genus for taxon in taxa}):
+        table_parts = {taxon.splits[0] for taxon in taxa if taxon.splits[-1] == wide} - {wide}
+        if not (model_parts or table_parts) or model_parts & (table_parts | {taxon.written_genus for taxon in taxa}):
             continue
         if wide in matching.translator.genera and matching.translator.directory.first_of([wide]) < 0:
             continue  # the model has that genus as species, and the parts alone are not it
@@ -107,11 +108,11 @@ def _split_taxa(model: Model, matching: Matching, shares: np.ndarray) -> Iterato
         unresolved = [row for row in rows if matching.taxa[row].splits[-1] == wide]
         if not model_parts:
             yield Group(wide, columns_of[wide], unresolved)
-        elif both_follow_gtdb:  # the table lacks those parts because its samples do
-            continue
-        # NCBI says where each species went. Nothing says which are in Prevotella_9 or Blautia_A.
-        elif _is_much(shares, unresolved, rows, LEAST_UNRESOLVED) or (rows and any(" " in p for p in model_parts)):
-            yield Group(wide, columns_of[wide], rows)
+        elif rows and not both_follow_gtdb:  # or else the table lacks those parts because its samples do
+            # NCBI says where each species went. Nothing says which are in Prevotella_9 or Blautia_A.
+            has_suffixed_parts = any(" " in part for part in model_parts)
+            if has_suffixed_parts or _is_much(shares, unresolved, rows, LEAST_UNRESOLVED):
+                yield Group(wide, columns_of[wide], rows)
 
 
 def _unresolved_genera(model: Model, matching: Matching, shares: np.ndarray) -> Iterator[Group]:

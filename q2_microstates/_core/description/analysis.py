@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..labels.members import mean_rows
 from ..results.caveats import Caveats
 from ..runtime.progress import stage
-from ..tables.names import UNPLACED
+from ..tables.members import mean_rows
+from ..tables.names import UNPLACED, lineages_or_ids
 from ..tables.profiles import Profiles
 from ..tables.ranks import has_several_fields, parse_lineage
 from ..wording import some
@@ -122,7 +122,7 @@ def describe(
 
 def _leftover(composition: Composition, shown: pd.Index, taxonomy: Mapping[str, str]) -> Leftover | None:
     """Beside Bacteroides fragilis, Bacteroides is only the reads without a species, yet reads like the whole genus."""
-    names = {taxonomy.get(feature, feature): name for feature, name in composition.taxa.items()}
+    names = dict(zip(lineages_or_ids(composition.taxa.index, taxonomy), composition.taxa, strict=True))
     paths = {_real_names(lineage): name for lineage, name in names.items() if has_several_fields(lineage)}
     means = composition.means.max()
     for taxon in shown[~shown.str.startswith("unclassified")]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..labels.agreement import cross_table
-from ..labels.members import mean_rows
 from ..results.caveats import Caveats
-from ..tables.names import UNPLACED
+from ..tables.members import mean_rows
+from ..tables.names import UNPLACED, lineages_or_ids
 from ..tables.profiles import Profiles
 from .composition import Composition, compose
 
@@ -32,8 +32,9 @@ def find_caveats(
     batches: pd.Series | None = None,
     composition: Composition | None = None,
 ) -> Caveats:
-    """`states`, `subjects` and `batches` go by sample id. Without `profiles`, only those can be checked.
+    """Check each state for every sign in this module.
 
+    `states`, `subjects` and `batches` go by sample id. Without `profiles`, only those can be checked.
     A caller that has the `composition` of these states already may pass it.
     """
     owned = {} if subjects is None else owned_states(states, subjects)
@@ -75,7 +76,7 @@ def narrow_states(states: pd.Series, subjects: pd.Series) -> dict[str, float]:
 def host_led_states(composition: Composition, taxonomy: Mapping[str, str]) -> dict[str, float]:
     """The states in which organelles and the host's own reads together exceed every taxon, with their share."""
     taxa = composition.taxa
-    lineages = pd.Series([taxonomy.get(feature, feature) for feature in taxa.index], taxa.index, object)
+    lineages = pd.Series(lineages_or_ids(taxa.index, taxonomy), taxa.index, object)
     of_host = taxa[lineages.isin(filter(HOST.search, lineages.unique()))].unique()
     shares = composition.means[of_host].sum(axis=1)
     return shares[(shares > 0) & (shares >= composition.means.max(axis=1))].to_dict()
@@ -99,9 +100,10 @@ def batch_bound_states(states: pd.Series, batches: pd.Series) -> dict[str, tuple
     for state, inside in counts.iterrows():
         outside = counts.sum() - inside
         batch = inside.idxmax()
-        own, others = inside[batch] / inside.sum(), outside[batch] / outside.sum()
-        if min(own, 1 - others) >= ONE_BATCH:
-            found[state] = (batch, own, others)
+        share_inside = inside[batch] / inside.sum()
+        share_outside = outside[batch] / outside.sum()
+        if min(share_inside, 1 - share_outside) >= ONE_BATCH:
+            found[state] = (batch, share_inside, share_outside)
     return found
 
 

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..labels.members import mean_rows, membership
 from ..labels.names import distinct
 from ..tables.depths import reads_needed
-from ..tables.names import UNPLACED, distinct_names
+from ..tables.members import mean_rows, membership
+from ..tables.names import UNPLACED, distinct_names, lineages_or_ids
 from ..tables.profiles import Profiles
 from ..wording import OTHER, listed, natural_order
 
@@ -65,7 +65,7 @@ class Composition:
 
 def compose(states: pd.Series, profiles: Profiles, taxonomy: Mapping[str, str]) -> Composition:
     """Sum the (sample, feature) shares into taxa, and average them over each state's samples."""
-    lineages = [taxonomy.get(feature, feature) for feature in profiles.features]
+    lineages = lineages_or_ids(profiles.features, taxonomy)
     taxa = pd.Series(lineages, profiles.features, dtype=object).map(distinct_names(lineages))
     columns, names = pd.factorize(taxa, sort=True)
     values = profiles.values @ membership(columns, len(names))

@@ -28,6 +28,13 @@ def map_metric(states: States, scores: Scores) -> str:
     return scores.grid.metrics[0]
 
 
+def map_samples(distances: Distances, samples: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
+    """Each sample's first two principal coordinates, and the share that each axis explains."""
+    ordination = principal_coordinates(distances.steps)
+    coordinates = pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), ["PCo1", "PCo2"])
+    return coordinates, ordination.explained
+
+
 def sample_axes(cohort: Cohort, metric: str, distances: Distances, workers: Workers) -> pd.DataFrame:
     """The first two principal coordinates of the cohort's `distances`, also for those that a subsample left out."""
     coordinates = principal_coordinates(distances.steps).coordinates.astype(float) * distances.unit

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from ..labels.members import membership
+from ..tables.members import membership
 from ..tables.profiles import Profiles
 from .reads import common_depth, reads_of
 
@@ -18,11 +18,12 @@ MOST_TAXA = 200  # the most abundant
 FEWEST_TAXA = 10
 FEWEST_UNITS = 10  # subjects, or samples where there are none
 UNITS_TO_RULE_OUT = 50
-SPLITS = 5
+SPLITS = 5  # of the taxa into halves
 COMPONENTS = 3  # of each half
-FLIPS = 999
-LEVEL = 0.01
-NEGLIGIBLE, STRONG = 0.2, 0.5  # agreements
+FLIPS = 999  # random draws of signs
+LEVEL = 0.01  # of significance
+NEGLIGIBLE = 0.2  # an agreement under this is no gradient, however significant
+STRONG = 0.5
 ROUNDING = 1e-9  # in a sum of squares
 
 Reading = Literal["strong", "weak", "none", "unclear", "too-few-units", "too-few-taxa"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..labels.members import mean_rows
+from ..tables.members import mean_rows
 from ..wording import OTHER
 
 ARROWS = 6

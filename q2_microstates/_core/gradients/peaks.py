@@ -45,19 +45,23 @@ def find_two_peaks(
     depth, is_deep = common_depth(reads)
     usable = rng.permutation(np.flatnonzero(is_deep & (subjects >= 0)))
     drawn = usable[np.unique(subjects[usable], return_index=True)[1]]
-    columns, reads = shares[drawn].tocsc(), reads[drawn]
+    columns = shares[drawn].tocsc()
+    reads = reads[drawn]
     counts = columns.data * reads[columns.indices]
     # A pipeline that drops small counts has raised the limit.
     limit = (max(FEWEST_READS, counts.min() if len(counts) else 0) - 0.5) / depth
 
-    valleys, histograms, values = {}, {}, {}
+    valleys = {}
+    histograms = {}
+    values = {}
     for column in np.flatnonzero(np.diff(columns.indptr) >= FEWEST_VALUES):
         entries = slice(*columns.indptr[column : column + 2])
         odds = _log_odds(counts[entries], reads[columns.indices[entries]], limit, rng)
         if len(odds) >= FEWEST_VALUES:
             taxon = taxa[column]
             histogram, edges = np.histogram(odds, BINS, tuple(np.quantile(odds, [TRIMMED, 1 - TRIMMED])))
-            valleys[taxon], histograms[taxon] = _deepest_valley(histogram, edges), (histogram, expit(edges))
+            valleys[taxon] = _deepest_valley(histogram, edges)
+            histograms[taxon] = (histogram, expit(edges))
             values[taxon] = columns.data[entries]
 
     table = pd.DataFrame(list(valleys.values()), pd.Index(valleys, object, name="taxon"), Valley._fields, float)

@@ -12,8 +12,8 @@ KEPT_FROM = 0.5  # of the common depth
 
 
 def holds_counts(profiles: Profiles) -> bool:
-    counts = profiles.values.data * np.repeat(profiles.depths, np.diff(profiles.values.indptr))
-    return are_counts(counts) and bool(profiles.depths.max() <= MOST_COUNTED)
+    """Whether the table held whole reads, and not shares."""
+    return are_counts(profiles.amounts) and bool(profiles.depths.max() <= MOST_COUNTED)
 
 
 def reads_of(profiles: Profiles) -> np.ndarray:

@@ -43,6 +43,7 @@ def adjusted_rand(first: pd.Series, second: pd.Series) -> float:
 
 
 def adjusted_rand_of_counts(counts: np.ndarray) -> float:
+    """As `adjusted_rand`, from the cross-table of the two labelings."""
     in_both = _pairs(counts)
     in_first = _pairs(counts.sum(axis=1))
     in_second = _pairs(counts.sum(axis=0))

@@ -14,7 +14,7 @@ Clauses = Mapping[str, Iterable[str]]  # state -> its caveats
 
 def with_caveats(table: pd.DataFrame, clauses: Clauses) -> pd.DataFrame:
     """A table of states, in which each sample has the caveats of its state."""
-    texts = {state: SEPARATOR.join(own) or None for state, own in clauses.items()}
+    texts = {state: SEPARATOR.join(caveats) or None for state, caveats in clauses.items()}
     return table.assign(**{COLUMN: table["state"].map(texts).astype(object)})
 
 

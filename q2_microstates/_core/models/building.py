@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ..clustering.linkage import cluster_sums
 from ..missing import means_missing
-from ..results.model import SIGNATURE_METRIC, SIGNATURES, Model
+from ..results.model import MIXTURE, NEIGHBOURS, SIGNATURE_METRIC, SIGNATURES, Model
 from ..results.states_table import state_name
 from ..runtime.progress import stage
 from ..tables.distances import Distances, distances_to
@@ -83,7 +83,7 @@ def reference_model(model: Model, labels: pd.Series | None, profiles: Profiles) 
             f"A state named {unclear.iloc[0]!r} would be read as a blank. Rename that sample, or give `states`."
         )
     if _may_be_centroids(labels.reindex(profiles.samples)):
-        model = replace(model, algorithm="neighbours")
+        model = replace(model, algorithm=NEIGHBOURS)
     return model_of_labels(model, labels, profiles)
 
 
@@ -128,7 +128,7 @@ def _complete(model: Model, members: Members, profiles: Profiles, means: np.ndar
     labels = np.repeat(np.arange(len(members)), [len(rows) for rows in members.values()])
     distances = state_distances(model, values)
     spreads = [distances[labels == label, label] for label in range(len(members))]
-    if model.algorithm != "mixture":  # whose likelihood assigns samples
+    if model.algorithm != MIXTURE:  # whose likelihood assigns samples
         model = replace(model, exemplars=_exemplars(model, values, labels, distances))
         if len(model.exemplars):
             distances = state_distances(model, values)
@@ -146,7 +146,7 @@ def _complete(model: Model, members: Members, profiles: Profiles, means: np.ndar
 def _exemplars(model: Model, values: sparse.csr_array, labels: np.ndarray, distances: np.ndarray) -> pd.DataFrame:
     """The (exemplar, feature) shares, by state. A model of neighbours keeps every sample."""
     assert model.metric
-    if model.algorithm == "neighbours":
+    if model.algorithm == NEIGHBOURS:
         states, profiles = labels.tolist(), list(values.toarray())
     else:
         states, profiles = find_exemplars(values, labels, distances, model.metric)

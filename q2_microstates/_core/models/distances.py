@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..results.model import Model
+from ..results.model import NEIGHBOURS, Model
 from ..tables.distances import distances_to
 
 
 def centres(model: Model) -> pd.DataFrame:
-    return model.medoids if model.algorithm in ("pam", "neighbours") else model.means
+    """The (state, feature) shares that distances are measured to."""
+    return model.medoids if model.algorithm in ("pam", NEIGHBOURS) else model.means
 
 
 def state_distances(model: Model, values: sparse.csr_array) -> np.ndarray:

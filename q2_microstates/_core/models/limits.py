@@ -20,6 +20,7 @@ def ceiling(metric: str) -> float:
 
 
 def usual_cap(metric: str) -> float:
+    """The highest limit, unless a model's own samples need a higher one."""
     return CAP * ceiling(metric)
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ..results.model import IMPORTED_SIGNATURES, SIGNATURE_METRIC, Model
 from ..settings import Preparation
-from ..tables.lineages import depth_of_taxa, reaches_level
+from ..tables.lineages import marked_level, reaches_level
 from ..tables.ranks import GENUS, SPECIES
 from .limits import ceiling
 
@@ -23,12 +23,12 @@ def imported_model(published: pd.DataFrame) -> Model:
 
 
 def scales_of(model: Model) -> np.ndarray:
+    """What each signature summed to as it was published, or 1 if it was fitted here."""
     return np.array([state["scale"] for state in model.states.values()])
 
 
 def _level_of(features: list[str]) -> int | None:
     """The rank that tables must be summed to, if the features are lineages of one rank."""
-    depth = depth_of_taxa(features)
-    if depth and depth in range(1, SPECIES + 1):
-        return int(depth)
+    if level := marked_level(features):
+        return level
     return GENUS if reaches_level(features, GENUS) and not reaches_level(features, SPECIES) else None

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..results.model import IMPORTED_SIGNATURES, Model
+from ..results.model import IMPORTED_SIGNATURES, NEIGHBOURS, Model
 from ..results.states_table import POOR_FIT
 from ..tables.distances import distances_to
 from ..tables.profiles import Profiles, scale_rows
@@ -54,7 +54,7 @@ def find_bounds(
     """
     means = _as_shares(model.means.to_numpy())
     sizes = np.bincount(labels, minlength=len(means))
-    if model.algorithm == "neighbours" or sizes.max() < 2:
+    if model.algorithm == NEIGHBOURS or sizes.max() < 2:
         return [{} for _ in sizes]
 
     shares = scale_rows(values)  # a sample sums to less than 1 where `taxa` left features out
@@ -119,19 +119,21 @@ def find_mixture_bounds(model: Model, profiles: Profiles, mixing: np.ndarray) ->
 
     weights = profiles.depths.clip(max=FULL_WEIGHT_READS)
     least_typicality = _weighted_quantile(typicalities, weights, ATYPICAL_QUANTILE)
+    usual_foreign_share = _weighted_quantile(foreign_shares, weights, 0.5)
+    leaders = mixing.argmax(axis=1)
     bounds = []
     for label, mean_weight in enumerate(mixing.mean(axis=0).tolist()):
-        is_member = mixing.argmax(axis=1) == label
-        own = weights[is_member]
-        are_many = own.sum() >= KNOWN_SPREAD * weights.max()
-        is_a_kind = are_many and _weighted_quantile(foreign_to_all[is_member], own, 0.5) > MOST_FOREIGN
-        own_typicality = _weighted_quantile(typicalities[is_member], own, ATYPICAL_QUANTILE)
+        is_member = leaders == label
+        their_weights = weights[is_member]
+        are_many = their_weights.sum() >= KNOWN_SPREAD * weights.max()
+        is_a_kind = are_many and _weighted_quantile(foreign_to_all[is_member], their_weights, 0.5) > MOST_FOREIGN
+        their_typicality = _weighted_quantile(typicalities[is_member], their_weights, ATYPICAL_QUANTILE)
         bounds.append(
             {
                 MEAN_WEIGHT: mean_weight,
-                FOREIGN_SHARE: _weighted_quantile(foreign_shares[is_member], own, 0.5),
-                MAX_FOREIGN_SHARE: _weighted_quantile(foreign_shares, weights, 0.5),
-                MIN_TYPICALITY: min(least_typicality, own_typicality) if is_a_kind else least_typicality,
+                FOREIGN_SHARE: _weighted_quantile(foreign_shares[is_member], their_weights, 0.5),
+                MAX_FOREIGN_SHARE: usual_foreign_share,
+                MIN_TYPICALITY: min(least_typicality, their_typicality) if is_a_kind else least_typicality,
             }
         )
     return bounds
@@ -190,12 +192,13 @@ def _without_bounds(foreign_shares: np.ndarray, distances: np.ndarray, reach: fl
 
 
 def usual_foreign_shares(model: Model) -> np.ndarray:
+    """Each state's median, or 0 in a model without bounds."""
     return np.array([state.get(FOREIGN_SHARE, 0) for state in model.states.values()])
 
 
 def _profiles(model: Model, values: sparse.csr_array, states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The (profile, feature) shares that samples are held against, and the place of each sample's among them."""
-    is_of_neighbours = model.algorithm == "neighbours"
+    is_of_neighbours = model.algorithm == NEIGHBOURS
     profiles = (model.exemplars if is_of_neighbours else model.means).to_numpy()
     profiles = np.pad(np.ascontiguousarray(profiles), ((0, 0), (0, values.shape[1] - profiles.shape[1])))
     assert model.metric
@@ -205,7 +208,7 @@ def _profiles(model: Model, values: sparse.csr_array, states: np.ndarray) -> tup
 
 def _usual_reach(model: Model) -> float:
     """The 95th percentile of a state's distances, on average over the model's samples. Centroids have no spread."""
-    if model.algorithm == "neighbours":
+    if model.algorithm == NEIGHBOURS:
         return 0
     reaches = [state.get("percentile_95", 0) for state in model.states.values()]
     return float(np.average(reaches, weights=[state.get("size", 1) for state in model.states.values()]))

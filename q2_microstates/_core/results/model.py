@@ -8,6 +8,10 @@ from ..settings import METRICS, Preparation
 
 MODEL_METRICS = ("yueclayton", *METRICS)
 
+# Algorithms whose models do not go by the nearest centre alone.
+MIXTURE = "mixture"  # a sample gets its most probable component
+NEIGHBOURS = "neighbours"  # every sample of the model is kept, and the nearest gives its state
+
 # A model of signatures has this metric, and either algorithm.
 SIGNATURE_METRIC = "cosine"
 SIGNATURES = "signatures"

@@ -37,7 +37,8 @@ def group_name(label: int) -> str:
 def states_table(
     samples: pd.Index,
     excluded: dict[str, str],
-    verdict: str,
+    verdict: str | None,
+    *,
     labels: Iterable[int] = (),
     groups: Iterable[int] = (),
     **columns: Any,

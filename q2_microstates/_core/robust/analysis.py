@@ -76,6 +76,7 @@ def score_profiles(
     *,
     taxonomy: Mapping[str, str] | None,
 ) -> Rescorer:
+    """Score a grid of partitions, and keep with the scores how the table was prepared and its features' lineages."""
     cohort = Cohort.of_profiles(profiles)
     lineages = known_lineages(profiles.features, taxonomy)
     scores = replace(score_grid(cohort, grid, workers, subjects), preparation=preparation, lineages=lineages)
@@ -100,7 +101,7 @@ def select(rescorer: Rescorer, rule: Rule, *, batches: pd.Series | None = None) 
     tell whether the states recur.
     With or without states, each sample gets its place on the map.
     """
-    states, model = states_and_model(rescorer, rule, batches)
+    states, model = states_and_model(rescorer, rule, batches=batches)
     metric = map_metric(states, rescorer.scores)
     if batches is not None:
         states = replace(states, recurrence=find_recurrence(states, rescorer, metric, batches))
@@ -108,7 +109,7 @@ def select(rescorer: Rescorer, rule: Rule, *, batches: pd.Series | None = None) 
     return replace(states, table=states.table.join(axes.rename_axis(states.table.index.name))), model
 
 
-def states_and_model(rescorer: Rescorer, rule: Rule, batches: pd.Series | None) -> tuple[States, Model]:
+def states_and_model(rescorer: Rescorer, rule: Rule, *, batches: pd.Series | None) -> tuple[States, Model]:
     """As `select`, without the map and the recurrence across batches."""
     decision = decide(rescorer.scores, rule, rescorer.resample)
     valleys = _search_valleys(rescorer, rule, decision, batches)
@@ -131,22 +132,22 @@ def states_and_model(rescorer: Rescorer, rule: Rule, batches: pd.Series | None) 
     finding = Finding(choice.method, choice.metric, jaccard_of_state)
     model = _model(rescorer, choice, labelling.fitted)
     table = mark_far_samples(states.table, model, rescorer.cohort.profiles, rescorer.cohort.rest)
+    found = States(table, decision, finding, has_repeats=has_repeats(rescorer.scores.subjects), borders=states.borders)
+    return _with_names_and_caveats(found, model, rescorer, batches)
+
+
+def _with_names_and_caveats(
+    states: States, model: Model, rescorer: Rescorer, batches: pd.Series | None
+) -> tuple[States, Model]:
+    """The model gets them too, and passes them on to the samples that it classifies."""
     scores = rescorer.scores
     profiles = rescorer.cohort.profiles
-    composition = compose(table["state"], profiles, scores.lineages) if profiles else None
+    labels = states.table["state"]
+    composition = compose(labels, profiles, scores.lineages) if profiles else None
     names = composition.names if composition else {}
-    caveats = find_caveats(
-        table["state"], scores.subjects, profiles, scores.lineages, batches=batches, composition=composition
-    )
-    found = States(
-        with_names(with_caveats(table, caveats.clauses), names),
-        decision,
-        finding,
-        has_repeats=has_repeats(scores.subjects),
-        borders=states.borders,
-        batches=caveats.batches,
-    )
-    return found, replace(model, caveats=caveats.clauses, names=names)
+    caveats = find_caveats(labels, scores.subjects, profiles, scores.lineages, batches=batches, composition=composition)
+    table = with_names(with_caveats(states.table, caveats.clauses), names)
+    return replace(states, table=table, batches=caveats.batches), replace(model, caveats=caveats.clauses, names=names)
 
 
 def _search_valleys(rescorer: Rescorer, rule: Rule, decision: Decision, batches: pd.Series | None) -> Grouping | None:
@@ -154,7 +155,7 @@ def _search_valleys(rescorer: Rescorer, rule: Rule, decision: Decision, batches:
     if not (decision.winner or rule.accept_valleys):
         return None
     # Only groups that may become states must be as large as the user asks of a state.
-    return search(rescorer.terrain(batches), min_size=1 if decision.winner else rule.min_state_size)
+    return search(rescorer.terrain(batches=batches), min_size=1 if decision.winner else rule.min_state_size)
 
 
 def _without_states(rescorer: Rescorer, decision: Decision, batches: pd.Series | None) -> tuple[States, Model]:

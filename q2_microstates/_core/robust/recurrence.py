@@ -66,11 +66,11 @@ def find_recurrence(states: States, rescorer: Rescorer, metric: str, batches: pd
 def _compare(clustered: list[Clustered], ks: np.ndarray) -> tuple[RecurrenceAtK, ...]:
     agreements = []
     external_strengths = []
-    for own in clustered:
-        predictions = [other.labels for other in clustered if other is not own]
-        indices = [_indices(own.labels, predicted, own.rows) for predicted in predictions]
+    for batch in clustered:
+        predictions = [other.labels for other in clustered if other is not batch]
+        indices = [_indices(batch.labels, predicted, batch.rows) for predicted in predictions]
         agreements.append(np.quantile(indices, 0.5, axis=0, method="higher"))  # what half of the others reach
-        external_strengths += [scoring.weakest_pairs(own.labels, each, own.rows, ks[-1]) for each in predictions]
+        external_strengths += [scoring.weakest_pairs(batch.labels, each, batch.rows, ks[-1]) for each in predictions]
     internal = np.mean([batch.internal_strengths for batch in clustered], axis=0).tolist()
     external = np.mean(external_strengths, axis=0).tolist()
     by_batch = map(tuple, np.transpose(agreements).tolist())

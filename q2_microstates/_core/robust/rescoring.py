@@ -29,7 +29,7 @@ class Rescorer:
         self.workers = workers
         self.resampler = Resampler.of(cohort.samples, scores.subjects, scores.grid.random_seed)
         self.valley_metric = "jsd" if cohort.profiles else SUPPLIED
-        self.recent: dict[str, Distances] = {}  # lru_cache would make a cycle, and hold them after the action ends
+        self._recent: dict[str, Distances] = {}  # lru_cache would make a cycle, and outlive the action
         self._refuse_other_samples()
         # Scoring may have spent the reserve, and a run that was let in must not be refused halfway.
         require_room(len(cohort.samples), workers, can_subsample=cohort.profiles is not None, reserve=0)
@@ -47,7 +47,7 @@ class Rescorer:
 
         return np.array(self.workers.map(f"Settling a close score at k={k}", one, repeats))
 
-    def terrain(self, batches: pd.Series | None = None) -> Terrain:
+    def terrain(self, *, batches: pd.Series | None = None) -> Terrain:
         """The Jensen–Shannon divergence is the square of a Euclidean distance already. Supplied ones are squared."""
         squares = self.distances(self.valley_metric).steps
         if self.valley_metric == SUPPLIED:
@@ -58,14 +58,18 @@ class Rescorer:
 
     def distances(self, metric: str) -> Distances:
         """The matrix of a metric. The most recently used ones are kept."""
-        if metric in self.recent:
-            distances = self.recent.pop(metric)
+        if metric in self._recent:
+            distances = self._recent.pop(metric)
         else:
-            if len(self.recent) == KEPT_MATRICES:
-                del self.recent[next(iter(self.recent))]  # the oldest, before another is made
+            if len(self._recent) == KEPT_MATRICES:
+                del self._recent[next(iter(self._recent))]  # the oldest, before another is made
             distances = self._measure(metric)
-        self.recent[metric] = distances
+        self._recent[metric] = distances
         return distances
+
+    def release(self) -> None:
+        """Let go of the kept matrices, which may take gigabytes."""
+        self._recent.clear()
 
     def _measure(self, metric: str) -> Distances:
         distances = self.cohort.matrix(metric, self.workers)
@@ -78,7 +82,8 @@ class Rescorer:
         return distances
 
     def _refuse_other_samples(self) -> None:
-        scores, cohort = self.scores, self.cohort
+        scores = self.scores
+        cohort = self.cohort
         scored = {*scores.partitions.index, *scores.excluded}
         given = {*cohort.samples, *cohort.excluded}
         if scores.unfitted and (scores.unfitted != cohort.unfitted or scored != given):

@@ -176,7 +176,8 @@ class Judge:
 
     def _refine(self, estimate: Estimate) -> None:
         """Double the resamples, for its twin too. The scores hold only means, so the first repeats are drawn again."""
-        k, score = estimate.k, estimate.score
+        k = estimate.k
+        score = estimate.score
         twins = self.scores.twins
         measured = twins.get(estimate.metric, estimate.metric)
         known = self.repeats.get((measured, k, score), np.empty(0))

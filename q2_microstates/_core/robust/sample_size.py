@@ -39,6 +39,7 @@ def fewest_in_a_half(k: int) -> int:
 
 
 def scoring_shortfall(resampler: Resampler, k: int) -> Shortfall | None:
+    """None if every random half has room for k clusters."""
     samples = len(resampler.subjects)
     least = 2 * fewest_in_a_half(k)
     if resampler.smallest_half >= fewest_in_a_half(k):
@@ -47,6 +48,7 @@ def scoring_shortfall(resampler: Resampler, k: int) -> Shortfall | None:
 
 
 def selection_shortfall(samples: int, k: int, min_state_size: int) -> Shortfall | None:
+    """None if the samples can fill k states of the least size."""
     least = k * min_state_size
     return Shortfall("samples", samples, k, least) if samples < least else None
 

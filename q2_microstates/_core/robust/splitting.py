@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
@@ -16,6 +17,7 @@ from ..results.states_table import AXIS_COLUMNS, STATE_COLUMNS
 from ..runtime.workers import Workers
 from ..settings import Grid, Preparation, Rule
 from ..tables.profiles import Profiles
+from ..verdict.results import with_new_ids
 from ..wording import natural_order, some
 from .analysis import score_profiles, states_and_model
 from .sample_size import Shortfall, find_shortfall
@@ -67,7 +69,7 @@ def split(
         their_subjects = None if subjects is None else subjects[samples]
         their_profiles = replace(profiles.only(profiles.samples.get_indexer(samples)), excluded={})
         rescorer = score_profiles(their_profiles, preparation, grid, their_subjects, workers, taxonomy=taxonomy)
-        finer, _ = states_and_model(rescorer, rule, batches)
+        finer, _ = states_and_model(rescorer, rule, batches=batches)
         found = finer.table
         verdict = found["state-verdict"].iloc[0]
         if verdict == "none":
@@ -76,10 +78,11 @@ def split(
             count = found["state"].nunique()
             table.loc[samples, "state-note"] = f"not split: the verdict on its {count} parts is {verdict}"
         else:
-            parts = _as_parts(found, name, separator, their_subjects)
+            prefix = name + separator
+            parts = _as_parts(found, name, prefix, their_subjects)
             table.loc[samples, list(STATE_COLUMNS)] = parts.loc[samples, list(STATE_COLUMNS)]
-            borders += [_renamed(border, name + separator) for border in finer.borders]
-    table = with_caveats(table, _own_and_inherited(table, caveats_in(states)))
+            borders += [with_new_ids(border, partial(_part_id, prefix)) for border in finer.borders]
+    table = with_caveats(table, _with_inherited(table, caveats_in(states)))
     table = with_names(table, _names(table, names_in(states), profiles, taxonomy or {}))
     return States(table, has_repeats=has_repeats(subjects), borders=tuple(borders))
 
@@ -91,7 +94,7 @@ def _names(table: pd.DataFrame, of_parents: Names, profiles: Profiles, taxonomy:
     return {**of_parents, **{part: by_taxa[part] for part in table["state"][is_part].dropna().unique()}}
 
 
-def _own_and_inherited(table: pd.DataFrame, of_parents: Clauses) -> Clauses:
+def _with_inherited(table: pd.DataFrame, of_parents: Clauses) -> Clauses:
     """What speaks against a state speaks against its parts too."""
     pairs = table[["state", "state-parent"]].dropna().drop_duplicates().to_numpy()
     return joined({state: of_parents.get(parent, ()) for state, parent in pairs}, caveats_in(table))
@@ -141,23 +144,20 @@ def _separator(labels: Iterable[str]) -> str:
     return separator
 
 
-def _as_parts(found: pd.DataFrame, parent: str, separator: str, subjects: pd.Series | None) -> pd.DataFrame:
+def _part_id(prefix: str, state: str) -> str:
+    return prefix + state.removeprefix("state-")
+
+
+def _as_parts(found: pd.DataFrame, parent: str, prefix: str, subjects: pd.Series | None) -> pd.DataFrame:
     """The states that were found within `parent`, named after it. They stay one group unless they are discrete."""
-    prefix = parent + separator
     parts = found.copy()
-    parts["state"] = prefix + found["state"].str.removeprefix("state-")
+    parts["state"] = found["state"].map(partial(_part_id, prefix))
     if found["state-verdict"].iloc[0] == "discrete":
         parts["state-group"] = found["state-group"].map(lambda group: prefix + group, na_action="ignore")
     else:
         parts["state-group"] = parent
     parts["state-note"] = _part_notes(found, parent, subjects)
     return parts
-
-
-def _renamed(border: Border, prefix: str) -> Border:
-    first, second = (name.replace("state-", prefix) for name in border.names)
-    counts = {state.replace("state-", prefix): row for state, row in border.counts.items()}
-    return replace(border, names=(first, second), counts=counts)
 
 
 def _part_notes(found: pd.DataFrame, parent: str, subjects: pd.Series | None) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..description.caveats import find_caveats
-from ..gradients.axes import map_metric
+from ..gradients.axes import map_metric, map_samples
 from ..labels.agreement import adjusted_rand
 from ..labels.caveats import Clauses, caveats_in, joined
 from ..labels.names import Names, names_in
@@ -21,7 +21,7 @@ from ..settings import Rule, Taxa
 from ..tables.lineages import rank_in_words
 from ..tables.pcoa import exceed_the_whole
 from .rescoring import Rescorer
-from .summary import candidate_scores, map_samples, refuse_other_run
+from .summary import candidate_scores, refuse_other_run
 
 MAP_SAMPLES = 2000
 SAME = 0.8  # the adjusted Rand index from which states at the same k are nearly the same

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..clustering.scoring import silhouettes
 from ..description.caveats import find_caveats
 from ..description.composition import Composition, compose, state_sizes
 from ..gradients.analysis import Gradients, describe_gradients
-from ..gradients.axes import map_metric
+from ..gradients.axes import map_metric, map_samples
 from ..models.outliers import count_far_samples
 from ..results.caveats import Caveats
 from ..results.decision import Candidate, Decision
@@ -22,8 +23,9 @@ from ..settings import Score
 from ..tables.distances import Distances
 from ..tables.lineages import refuse_unrelated
 from ..tables.merged import joined_names
-from ..tables.pcoa import exceed_the_whole, principal_coordinates
+from ..tables.pcoa import exceed_the_whole
 from ..verdict.region import number_subjects
+from ..verdict.summary import StatesSummary
 from ..wording import natural_order, some
 from .rescoring import Rescorer
 from .rivals import Rivalry, find_rivals
@@ -54,6 +56,10 @@ class Summary:
     gradients: Gradients | None  # None for a distance matrix
     joined_names: list[tuple[str, str]]  # of a merged table: a taxon, and the one that it was summed into
 
+    @cached_property
+    def _of_table(self) -> StatesSummary:
+        return StatesSummary.of(self.states.table)
+
     @property
     def has_axis_columns(self) -> bool:
         """Imported labels lack them, and so do the states of version 0.1."""
@@ -61,9 +67,7 @@ class Summary:
 
     @property
     def groups(self) -> dict[str, dict[str, int]]:
-        """State -> how many of its samples each group holds, the most first."""
-        table = self.states.table
-        return {state: groups.value_counts().to_dict() for state, groups in table["state-group"].groupby(table.state)}
+        return self._of_table.groups
 
     @property
     def far_samples(self) -> int:
@@ -71,8 +75,7 @@ class Summary:
 
     @property
     def lumping_states(self) -> list[str]:
-        """Those with samples in more than one group."""
-        return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
+        return self._of_table.lumping_states
 
     @property
     def verdict(self) -> str | None:
@@ -81,11 +84,12 @@ class Summary:
 
     @property
     def is_small_study(self) -> bool:
-        return (self.caveats.subjects if self.caveats.is_by_subject else len(self.scores.partitions)) < SMALL_STUDY
+        units = self.caveats.subjects if self.caveats.is_by_subject else len(self.scores.partitions)
+        return units < SMALL_STUDY
 
     @property
     def group_count(self) -> int:
-        return self.states.table["state-group"].nunique()
+        return self._of_table.group_count
 
     @property
     def axes_exceed_the_whole(self) -> bool:
@@ -167,13 +171,6 @@ def _mean_silhouettes(distances: Distances, states: pd.Series) -> pd.Series:
     return widths.groupby(states.dropna().to_numpy()).mean()
 
 
-def map_samples(distances: Distances, samples: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
-    """Each sample's first two principal coordinates, and the share that each axis explains."""
-    ordination = principal_coordinates(distances.steps)
-    coordinates = pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), ["PCo1", "PCo2"])
-    return coordinates, ordination.explained
-
-
 def candidate_scores(decision: Decision, candidate: Candidate, scores: Scores) -> pd.DataFrame:
     """A row for each of the candidate's metrics, with the refined scores in place."""
     table = decision.update(scores.table)
@@ -188,6 +185,7 @@ def best_separated(scores: Scores) -> pd.Series | None:
 
 
 def refuse_other_run(states: States, scores: Scores) -> None:
+    """Selected states must come from these scores, and any states must have a row for each scored sample."""
     if states.decision and states.decision.scores_fingerprint != scores.fingerprint:
         raise ValueError("These states were selected from other scores. Give the states and scores of one run.")
     if len(missing := scores.partitions.index.difference(states.table.index)):

@@ -27,6 +27,13 @@ class Cohort:
         return cls(profiles.samples, profiles.excluded, profiles)
 
     @classmethod
+    def of_subsample(cls, profiles: Profiles, rows: np.ndarray) -> "Cohort":
+        """The samples at `rows`, with any others as the rest."""
+        fitted = profiles.only(rows)
+        other_rows = np.delete(np.arange(len(profiles.samples)), rows)
+        return cls(fitted.samples, profiles.excluded, fitted, profiles.only(other_rows) if len(other_rows) else None)
+
+    @classmethod
     def of_matrix(cls, matrix: np.ndarray, samples: pd.Index) -> "Cohort":
         if not len(samples):
             raise ValueError("The distance matrix is empty. Check the filters that made it.")
@@ -38,10 +45,7 @@ class Cohort:
         """A seeded subsample of a larger table. A supplied matrix is in memory already, and stays whole."""
         if self.profiles is None or len(self.samples) <= size:
             return self
-        drawn = subsample(self.samples, subjects, size, seed)
-        fitted = self.profiles.only(drawn)
-        rest = self.profiles.only(np.delete(np.arange(len(self.samples)), drawn))
-        return Cohort(fitted.samples, self.excluded, fitted, rest)
+        return Cohort.of_subsample(self.profiles, subsample(self.samples, subjects, size, seed))
 
     @property
     def unfitted(self) -> int:

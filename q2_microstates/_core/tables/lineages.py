@@ -75,10 +75,15 @@ def depth_of_taxa(taxa: Iterable[str]) -> float | None:
     return _usual_depth(parse_lineage(taxon)[-1].depth for taxon in set(taxa))
 
 
+def marked_level(taxa: Iterable[str]) -> int | None:
+    """The level of the main rank that these were collapsed to, or None if they mark none."""
+    depth = depth_of_taxa(taxa)
+    return int(depth) if depth and depth in range(1, SPECIES + 1) else None
+
+
 def level_of_taxa(taxa: Iterable[str], level: int) -> int:
     """The level that gives another table the rank of these taxa, which `level` gave in theirs."""
-    depth = depth_of_taxa(taxa)
-    return int(depth) if depth and depth in range(1, SPECIES + 1) else level
+    return marked_level(taxa) or level
 
 
 def rank_in_words(taxa: Iterable[str], level: int) -> str:

@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from .lineages import reaches_level, taxa_at_level
-from .names import readable_name
+from .names import lineages_or_ids, readable_name
 from .namesakes import TELLING_OVERLAP
 from .renamings import read_taxon
 
@@ -74,12 +74,12 @@ def translate_merged(taxa: Sequence[str], lineages: Sequence[str], values: spars
 
 def joined_names(taxa: pd.Series, taxonomy: Mapping[str, str] | None, level: int | None) -> list[tuple[str, str]]:
     """Each name that was summed under another, and that one. `taxa` go by feature; unknown lineages give nothing."""
-    own = features = list(taxa.index)
+    as_written = list(taxa.index)
     if level:
-        if not reaches_level(((taxonomy or {}).get(feature, feature) for feature in features), level):
+        if not reaches_level(lineages_or_ids(as_written, taxonomy), level):
             return []
-        own = taxa_at_level(features, taxonomy, level)
-    changed = {(before, after) for before, after in zip(own, taxa, strict=True) if after and before != after}
+        as_written = taxa_at_level(as_written, taxonomy, level)
+    changed = {(before, after) for before, after in zip(as_written, taxa, strict=True) if after and before != after}
     names = {(readable_name(before), readable_name(after)) for before, after in changed}
     return sorted((before, after) for before, after in names if before != after)
 

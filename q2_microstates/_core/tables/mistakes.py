@@ -8,13 +8,14 @@ import pandas as pd
 from scipy import sparse
 
 from ..wording import some
+from . import feature_ids
 
 FEATURE_ID = re.compile(
     r"(.*[;|]\s*)?([dkpcofgs]|D_\d)__[A-Z\[].*|[dkpcofg]_[A-Z][a-z]{4}.*"  # a lineage with marks
     r"|([^;]+;){2}.*"  # or without
-    r"|[ACGTN]{50,}|(?i:ASV|ESV|z?OTU|denovo)[-_. ]?\d+"
+    rf"|{feature_ids.SEQUENCE}|{feature_ids.SERIAL}"
 )
-HASH = re.compile(r"[\da-f]{32}")
+HASH = re.compile(feature_ids.HASH)
 DIGIT = re.compile(r"\d")
 EQUAL_TOTALS = 1e-3  # the range of totals that count as equal, as a share of the largest
 FEWEST_EQUAL_TOTALS = 10  # fewer may be equal by design
@@ -38,15 +39,18 @@ def transposed_error(sign: str) -> ValueError:
 
 def refuse_transposed(values: sparse.csr_array, samples: pd.Index, features: pd.Index) -> None:
     """Refuse a (sample, feature) table whose ids or totals show that its samples are in truth features."""
-    if _mostly(FEATURE_ID.fullmatch, samples) and not _are_features(features):
-        raise transposed_error(f"its samples are named like features, such as {some(samples, 1)}")
-    # Anonymous samples have hashes too. But a table has more ASVs than samples, and samples' names have numbers.
-    has_many_hashes = len(samples) > len(features) and _mostly(HASH.fullmatch, samples)
-    if has_many_hashes and not _are_features(features) and _mostly(DIGIT.search, features):
+    if _seem_to_be_features(samples, beside=features) and not _are_features(features):
         raise transposed_error(f"its samples are named like features, such as {some(samples, 1)}")
     has_shared_features = values.nnz > len(features) >= FEWEST_EQUAL_TOTALS
     if has_shared_features and _are_equal(values.sum(axis=0)) and not _are_equal(values.sum(axis=1)):
         raise transposed_error("its features have equal totals, and its samples do not")
+
+
+def _seem_to_be_features(samples: pd.Index, *, beside: pd.Index) -> bool:
+    """Anonymous samples have hashes too. But a table has more ASVs than samples, and samples' names have numbers."""
+    if _mostly(FEATURE_ID.fullmatch, samples):
+        return True
+    return len(samples) > len(beside) and _mostly(HASH.fullmatch, samples) and _mostly(DIGIT.search, beside)
 
 
 def _mostly(matches: Callable[[str], object], ids: Collection[str]) -> bool:

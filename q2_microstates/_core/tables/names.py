@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
+from .feature_ids import HASH
 from .placeholders import taxon_within
 from .ranks import GENUS, SPECIES, Lineage, parse_lineage
 
@@ -13,8 +14,14 @@ DOMAINS = ("Bacteria", "Archaea", "Eukaryota", "Fungi")  # what a marker gene's 
 UNPLACED = (UNASSIGNED, *(f"unclassified {name}" for name in DOMAINS))  # reads that say nothing about the community
 BINOMIAL = re.compile(r"[A-Z][a-z]*\.?[_.][a-z]{4,}")  # Lactobacillus_iners, L._iners, Lactobacillus.iners
 DOT_OF_R = re.compile(r"^([A-Z][a-z]+|[A-Z]\.)\.(?=[a-z]{4,}$)")  # for the space in a species' name
-PLAIN_ID = re.compile(r"[A-Za-z]*_?\d[\da-f]*|[\da-f]{32}")  # OTU_12, or a hash
+PLAIN_ID = re.compile(rf"[A-Za-z]*_?\d[\da-f]*|{HASH}")  # as OTU_12
 GENOME_BIN = re.compile(r"([PCO]?FGB|[GS]GB)\d+(_SGB\d+)?")  # MetaPhlAn 4 numbers the taxa that have no name
+
+
+def lineages_or_ids(features: Iterable[str], taxonomy: Mapping[str, str] | None) -> list[str]:
+    """What names each feature: its lineage, or its own id where the taxonomy lacks it."""
+    taxonomy = taxonomy or {}
+    return [taxonomy.get(feature, feature) for feature in features]
 
 
 def readable_name(lineage: str) -> str:
@@ -37,7 +44,7 @@ def distinct_names(lineages: Iterable[str]) -> dict[str, str]:
 
 def feature_names(features: Iterable[str], taxonomy: Mapping[str, str]) -> list[str]:
     """Each feature's distinct name, numbered where several features are of one taxon."""
-    lineages = [taxonomy.get(feature, feature) for feature in features]
+    lineages = lineages_or_ids(features, taxonomy)
     names = distinct_names(lineages)
     seen = Counter[str]()
     numbered = []

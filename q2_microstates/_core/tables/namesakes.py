@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from .members import membership
 from .ranks import GENUS, Field, Lineage, parse_lineage
 
 # Samples that lineages would share by chance. If they share none of so many, which has a chance of e^-10, they are
@@ -34,8 +35,7 @@ def unite(taxa: Sequence[str], values: sparse.csr_array) -> list[str]:
     """
     codes, texts = pd.factorize(pd.Index(taxa, object), sort=True)
     lineages = [parse_lineage(text) for text in texts]
-    membership = sparse.csr_array((np.ones(len(codes)), (np.arange(len(codes)), codes)))
-    presence = (values @ membership).tocsc()
+    presence = (values @ membership(codes, len(texts))).tocsc()
     leaders = _leaders(lineages, presence, renamed={})
     if renamed := _renamed_ancestors(lineages, leaders, presence):
         leaders = _leaders(lineages, presence, renamed)

@@ -24,6 +24,7 @@ FILLER_WORDS = ("Incertae", "Sedis", "Ambiguous", "Family", "Genus", "Species", 
 
 
 def is_placeholder(name: str) -> bool:
+    """Whether a field of a lineage, without its prefix, names no taxon."""
     words = SEPARATORS.sub(" ", name).strip()
     return bool(PLACEHOLDER.fullmatch(words)) and not HITCHIP_GROUP.fullmatch(words)
 

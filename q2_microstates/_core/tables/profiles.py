@@ -12,8 +12,10 @@ from ..settings import Preparation
 from ..wording import some
 from .depths import reads_needed, too_few_reads
 from .lineages import refuse_unrelated, taxa_at_level
+from .members import membership
 from .merged import translate_merged
 from .mistakes import refuse_totals, refuse_transposed, transposed_error
+from .names import lineages_or_ids
 from .namesakes import unite
 from .ranks import has_several_fields
 from .stacks import NO_PARENT, find_parents, without_rounding
@@ -37,7 +39,8 @@ class Table:
                 f"The table is empty: it has {len(samples)} samples and {len(features)} features. "
                 "Check the filters that made it."
             )
-        rows, columns = samples.argsort(), features.argsort()
+        rows = samples.argsort()
+        columns = features.argsort()
         ordered = sparse.csr_array(values, dtype=float)[rows][:, columns]
         ordered.sort_indices()
         ordered.eliminate_zeros()
@@ -79,7 +82,7 @@ class Table:
 
     def taxa(self, taxonomy: Mapping[str, str] | None, level: int | None, *, translate: bool = True) -> pd.Series:
         """The taxon that each feature is summed into. Without a level, that is itself or another spelling of it."""
-        names = written = list(self.features)
+        names = list(self.features)
         if taxonomy:
             self._refuse_unrelated(taxonomy)
         if level:
@@ -89,7 +92,7 @@ class Table:
         if any(map(has_several_fields, names)):
             names = unite(names, self.values)
         if translate:
-            lineages = [(taxonomy or {}).get(feature) or feature for feature in self.features] if level else written
+            lineages = lineages_or_ids(self.features, taxonomy if level else None)
             names = translate_merged(names, lineages, self.values)
         return pd.Series(names, self.features.rename("feature-id"), name="taxon", dtype=object)
 
@@ -124,6 +127,11 @@ class Profiles:
     def totals(self) -> np.ndarray:
         return np.asarray(self.values.sum(axis=1))
 
+    @property
+    def amounts(self) -> np.ndarray:
+        """Each stored entry of `values` as the table had it: in reads, if those were counts."""
+        return self.values.data * np.repeat(self.depths, np.diff(self.values.indptr))
+
     def only(self, kept: np.ndarray) -> "Profiles":
         return replace(self, values=self.values[kept], samples=self.samples[kept], depths=self.depths[kept])
 
@@ -153,7 +161,7 @@ def prepare(table: Table, taxa: pd.Series, preparation: Preparation) -> Profiles
 
     kept = np.ones(len(features), bool)
     if preparation.taxa != "all" and len(samples):
-        mean_shares = np.asarray(values.sum(axis=0)) / max(len(samples), 1)
+        mean_shares = np.asarray(values.sum(axis=0)) / len(samples)
         kept = _chosen_taxa(mean_shares, preparation)
         values = values[:, kept]
 
@@ -203,16 +211,13 @@ def _collapse(table: Table, taxa: pd.Series) -> tuple[sparse.csr_array, pd.Index
     if (taxa.to_numpy() == table.features.to_numpy()).all() and not table.is_stacked:
         return table.values, table.features
     targets, names = pd.factorize(taxa.mask(taxa == ""), sort=True)
-    columns = np.flatnonzero(targets >= 0)
-    shape = (len(taxa), len(names))
-    weights = sparse.csr_array((np.ones(len(columns)), (columns, targets[columns])), shape)
+    weights = membership(targets, len(names))
     if not table.is_stacked:
         return (table.values @ weights).sorted_indices(), names
 
     # What a feature adds to its taxon is taken from its parent's, which keeps the reads that got no deeper name.
-    parents = table.parents[columns]
-    children = columns[(parents != NO_PARENT) & (targets[parents] >= 0)]
-    weights = weights - sparse.csr_array((np.ones(len(children)), (children, targets[table.parents[children]])), shape)
+    is_child = (targets >= 0) & (table.parents != NO_PARENT)
+    weights = weights - membership(np.where(is_child, targets[table.parents], -1), len(names))
     values = without_rounding((table.values @ weights).sorted_indices())
     is_rest = weights.min(axis=0).toarray().ravel() < 0
     is_kept = ~is_rest | (values.sum(axis=0) > 0)

@@ -82,6 +82,7 @@ class Taxon(NamedTuple):
 
 @lru_cache(maxsize=2**14)  # collapsing and matching read the same lineages
 def read_taxon(lineage: str) -> Taxon:
+    """The taxon that a lineage, a plain name or an id stands for, under its current names."""
     written = taxon_name(lineage)
     if PLAIN_ID.fullmatch(lineage) and written.key not in relations().genera:  # a table may have 100,000 of them
         return Taxon(written, written, (written.key,), (written.key,), written.key, is_species=False)

@@ -4,13 +4,14 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from .feature_ids import HASH
 from .placeholders import taxon_within
 from .ranks import depths, parse_lineage
 
 SPECIES_RANKS = ("s", "D_6", "")  # a field without a mark may be a species too
 BINOMIAL = re.compile(r"(\[?[A-Z][a-z]+\]?(?:_[A-Z]{1,2})?(?:_\d+)?(?=[ _.])|[A-Z]\.)[ _.]?((?:[a-z]{3}|sp[ _.\d]).*)")
 NODE = re.compile(r"_\d{5,}(?=$|[ _])")  # Greengenes2 numbers the clades of a taxon
-HASH_OR_NUMBER = re.compile(r"\d+|[\da-f]{32}")
+HASH_OR_NUMBER = re.compile(rf"\d+|{HASH}")
 CANDIDATUS = re.compile(r"^(Candidatus|Ca)[ _.]+(?=[A-Z])")
 SEPARATORS = re.compile(r"[\s_./-]+")
 

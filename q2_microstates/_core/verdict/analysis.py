@@ -71,7 +71,8 @@ def tabulate(
 
     `stability` and `note` are for the fitted samples. A placed sample gets `placed_note`, and its state's group.
     """
-    cohort, labels = labelling.cohort, labelling.fitted
+    cohort = labelling.cohort
+    labels = labelling.fitted
     has_state = labels >= 0
     groups = np.where(has_state, judged.groups, NO_LABEL)
     silhouette = np.full(len(labels), np.nan)
@@ -80,15 +81,17 @@ def tabulate(
         cohort.samples,
         cohort.excluded,
         judged.verdict,
-        labels,
-        groups,
+        labels=labels,
+        groups=groups,
         silhouette=silhouette,
         stability=np.nan if stability is None else stability,
         note=note,
     )
     if cohort.profiles and cohort.rest:
         placed_groups = nearest_groups(cohort.profiles, labels, groups, cohort.rest, labelling.placed)
-        rows = states_table(cohort.rest.samples, {}, judged.verdict, labelling.placed, placed_groups, note=placed_note)
+        rows = states_table(
+            cohort.rest.samples, {}, judged.verdict, labels=labelling.placed, groups=placed_groups, note=placed_note
+        )
         table = pd.concat([table, rows.astype(table.dtypes)]).sort_index()
     return JudgedStates(table, judged.verdict, judged.borders)
 

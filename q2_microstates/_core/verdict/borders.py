@@ -101,16 +101,16 @@ def _record(
     terrain: Terrain, examined: Examined, labels: np.ndarray, names: tuple[str, str], *, is_decisive: bool
 ) -> Border:
     crossing = examined.crossing
-    dip, counts = crossing.dip, crossing.dip.counts
+    dip = crossing.dip
     by_state = histograms(dip.places, labels[crossing.rows], terrain.weights[crossing.rows])
     return Border(
         names=names,
         reading=examined.reading,
         is_decisive=is_decisive,
-        ratio=float(counts.ratio),
+        ratio=float(dip.counts.ratio),
         ci_low=crossing.low,
         ci_high=dip.high,
-        p_value=float(counts.p_value),
+        p_value=float(dip.counts.p_value),
         growth_to_settle=growth_to_settle(crossing),
         view=crossing.view,
         in_valley=_count_in(by_state, dip.window),

@@ -74,11 +74,12 @@ def search(terrain: Terrain, *, min_size: int = 1) -> Grouping:
         for part in cut.crossing.parts:
             if terrain.count_subjects(part) >= MIN_GROUP_SUBJECTS:
                 further = _find_cut(terrain, Region(terrain, part).crossings(), ("valley", "likely"), min_size)
-                cuts += [further] if further else []
+                if further:
+                    cuts.append(further)
     return Grouping(terrain, whole, groups, firm_groups, tuple(cuts))
 
 
-def largest_first(labels: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+def largest_first(labels: np.ndarray, *, weights: np.ndarray | None = None) -> np.ndarray:
     """Renumber the labels by their sizes, or by the sums of their samples' weights."""
     sizes = np.bincount(labels, weights).round()
     return np.argsort(np.argsort(-sizes, kind="stable")).astype(np.int16)[labels]

@@ -36,19 +36,17 @@ def judge(grouping: Grouping, labels: np.ndarray, sizes: np.ndarray, workers: Wo
     """
     labels = _with_nearest_state(grouping.terrain.squares, labels)
     groups = _groups_of_states(labels, grouping)
-    shown = tuple(each for each in grouping.decisive if each.reading != "likely" or _parts_groups(each, groups))
-    found = borders(replace(grouping, decisive=shown) if grouping.count > 1 else grouping, labels, groups, workers)
+    found = borders(_without_idle_cuts(grouping, groups), labels, groups, workers)
     is_tested = np.isin(labels, labels[grouping.terrain.weights > 0])
-    stands_for = (sizes / np.bincount(labels))[labels]
-    numbered = np.where(is_tested, largest_first(groups, stands_for), NO_LABEL)
+    stands_for = (sizes / np.bincount(labels))[labels]  # so many samples of the whole table
+    numbered = np.where(is_tested, largest_first(groups, weights=stands_for), NO_LABEL)
     if len(np.unique(groups[is_tested])) > 1:
         return Judged("discrete", numbered, found)
 
     has_no_valley = [each.reading for each in grouping.decisive] == ["joined"]
     states_agree = not any(map(speaks_for_a_valley, found))
-    return Judged(
-        "continuum" if has_no_valley and states_agree and is_tested.all() else "undetermined", numbered, found
-    )
+    is_continuum = has_no_valley and states_agree and is_tested.all()
+    return Judged("continuum" if is_continuum else "undetermined", numbered, found)
 
 
 def _with_nearest_state(squares: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -70,6 +68,14 @@ def _groups_of_states(labels: np.ndarray, grouping: Grouping) -> np.ndarray:
     return _cross(pieces, grouping.groups).argmax(axis=1)[pieces]
 
 
+def _without_idle_cuts(grouping: Grouping, groups: np.ndarray) -> Grouping:
+    """A cut at a likely valley decided nothing if both its parts end in one of the states' `groups`."""
+    if grouping.count == 1:
+        return grouping
+    cuts = tuple(cut for cut in grouping.decisive if cut.reading != "likely" or _parts_groups(cut, groups))
+    return replace(grouping, decisive=cuts)
+
+
 def _parts_groups(cut: Examined, groups: np.ndarray) -> bool:
     first, second = (np.bincount(groups[part]).argmax() for part in cut.crossing.parts)
     return bool(first != second)
@@ -80,16 +86,32 @@ def _cross(labels: np.ndarray, groups: np.ndarray) -> np.ndarray:
 
 
 def _keep_states_whole(labels: np.ndarray, groups: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """Each sample gets the main group of its state, unless that state lumps it with another."""
-    shared = _cross(labels, groups)
-    main = shared.argmax(axis=1)
-    smaller = np.minimum.outer(shared.sum(axis=1), shared.sum(axis=0))
-    is_typical = _is_typical(points, groups, is_in_main=groups == main[labels])
-    typical = count_pairs(labels[is_typical], groups[is_typical], shared.shape)
-    is_lumped = (shared >= MOSTLY_LUMPED * smaller) & (shared >= MIN_GROUP_SUBJECTS)
-    is_lumped |= (typical >= LUMPED * smaller) & (typical >= MIN_GROUP_SUBJECTS)
-    is_scattered = ~is_lumped.any(axis=0) & ~np.isin(np.arange(shared.shape[1]), main)  # and would vanish
-    return np.where((is_lumped | is_scattered)[labels, groups], groups, main[labels])
+    """Each sample gets the main group of its state, so that a few misplaced samples do not divide a state.
+
+    It keeps its own group in two cases: its state truly lumps that group with another, or the group is scattered so
+    thinly over several states that it would otherwise vanish.
+    """
+    shared = _cross(labels, groups)  # (state, group) samples
+    main_of_state = shared.argmax(axis=1)
+    main_groups = main_of_state[labels]
+    is_typical = _is_typical(points, groups, is_in_main=groups == main_groups)
+    is_lumped = _find_lumps(shared, typical=count_pairs(labels[is_typical], groups[is_typical], shared.shape))
+
+    is_a_main_group = np.isin(np.arange(shared.shape[1]), main_of_state)
+    would_vanish = ~is_a_main_group & ~is_lumped.any(axis=0)
+    keeps_its_group = is_lumped[labels, groups] | would_vanish[groups]
+    return np.where(keeps_its_group, groups, main_groups)
+
+
+def _find_lumps(shared: np.ndarray, *, typical: np.ndarray) -> np.ndarray:
+    """Whether each (state, group) shares too many samples for them to be misplaced ones.
+
+    `shared` counts all their common samples, and `typical` those that lie nearest to the group's centre.
+    """
+    smaller = np.minimum.outer(shared.sum(axis=1), shared.sum(axis=0))  # the state or the group
+    share_most = shared >= np.maximum(MOSTLY_LUMPED * smaller, MIN_GROUP_SUBJECTS)
+    share_typical_ones = typical >= np.maximum(LUMPED * smaller, MIN_GROUP_SUBJECTS)
+    return share_most | share_typical_ones
 
 
 def _is_typical(points: np.ndarray, groups: np.ndarray, *, is_in_main: np.ndarray) -> np.ndarray:

@@ -81,11 +81,10 @@ def _thin(profiles: Profiles, depth: float, rng: np.random.Generator) -> Profile
     """Keep each read of a deeper sample with the chance that leaves `depth`. None for a table of other values."""
     values = profiles.values
     sample_of_entry = np.repeat(np.arange(values.shape[0]), np.diff(values.indptr))
-    depths = profiles.depths[sample_of_entry]
-    reads = values.data * depths
+    reads = profiles.amounts
     if not np.allclose(reads, reads.round(), rtol=1e-9, atol=1e-6):
         return None
-    kept = rng.binomial(reads.round().astype(np.int64), np.minimum(depth / depths, 1))
+    kept = rng.binomial(reads.round().astype(np.int64), np.minimum(depth / profiles.depths, 1)[sample_of_entry])
     is_emptied = np.bincount(sample_of_entry, kept) == 0  # possible where only rare taxa are compared
     kept = np.where(is_emptied[sample_of_entry], reads, kept)
     thinned = sparse.csr_array((kept, values.indices, values.indptr), values.shape, copy=True)
@@ -98,13 +97,13 @@ def _remains_within_batches(terrain: Terrain, crossing: Crossing) -> bool:
     if terrain.batches is None:
         return True
     batches = terrain.batches[crossing.rows]
-    is_after = np.isin(crossing.rows, crossing.parts[1])
-    sizes = count_pairs(batches, is_after.astype(int), (int(batches.max()) + 1, 2))
+    parts = np.isin(crossing.rows, crossing.parts[1]).astype(int)  # 0 before the valley, and 1 after
+    sizes = count_pairs(batches, parts, (int(batches.max()) + 1, 2))
     allowed = np.minimum(sizes, BATCH_IMBALANCE * sizes[:, ::-1])
     if allowed.sum(axis=0).min() == 0:
         return False
     # Thin the sides in the same proportion within each batch, so that the valley's slopes keep their shape.
-    chances = allowed[batches, is_after.astype(int)] / sizes[batches, is_after.astype(int)]
+    chances = allowed[batches, parts] / sizes[batches, parts]
     kept = np.flatnonzero(np.random.default_rng(0).random(len(batches)) < chances)
     sides = _only(crossing.sides, kept)
     if not all(terrain.count_subjects(crossing.rows[kept][side]) for side in sides):

@@ -18,7 +18,7 @@ from ..results.borders import Border
 from ..results.states import States
 from ..results.states_table import WEIGHT_PREFIX
 from ..wording import natural_order
-from .results import JOINED, PART_OF
+from .results import JOINED, PART_OF, states_of
 
 PLACE = re.compile(r"^\d+:")  # in front of an id, from an earlier ordering
 IN_PART = " (in part)"
@@ -151,22 +151,23 @@ def _verdict_holds(table: pd.DataFrame) -> bool:
 
 def _kept_border(border: Border, ids: Ids, judged: set[str]) -> Border | None:
     """None for one that now lies within a state, unless a verdict rests on it. `judged` states still have one."""
-    sides = [side.split(JOINED) for side in border.names]
-    touched = {ids.get(state, state) for side in sides for state in (each.removeprefix(PART_OF) for each in side)}
+    first, second = border.names
+    touched = {ids.get(state, state) for state in (*states_of(first), *states_of(second))}
     is_decisive = border.is_decisive and touched <= judged
     if len(touched) < 2 and not is_decisive:
         return None
     counts = pd.DataFrame(border.counts).T.groupby(lambda state: ids.get(state, state), sort=False).sum()
     return replace(
         border,
-        names=(_side(sides[0], ids), _side(sides[1], ids)),
+        names=(_side(first, ids), _side(second, ids)),
         counts=counts.T.to_dict("list"),
         is_decisive=is_decisive,
     )
 
 
-def _side(side: list[str], ids: Ids) -> str:
+def _side(side: str, ids: Ids) -> str:
     """A side that holds only some members of a merged state holds part of it."""
     members = _members(ids)
-    states = dict.fromkeys(ids.get(state, state) for state in (each.removeprefix(PART_OF) for each in side))
-    return JOINED.join(new if set(members.get(new, [new])) <= set(side) else PART_OF + new for new in states)
+    states = dict.fromkeys(ids.get(state, state) for state in states_of(side))
+    whole = set(side.split(JOINED))
+    return JOINED.join(new if whole.issuperset(members.get(new, [new])) else PART_OF + new for new in states)

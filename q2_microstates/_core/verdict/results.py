@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import pandas as pd
@@ -85,7 +86,19 @@ def with_states_as(side: str, call: Callable[[str], str]) -> str:
     )
 
 
+def states_of(side: str) -> list[str]:
+    """Those that a side of a border holds, whole or in part."""
+    return [member.removeprefix(PART_OF) for member in side.split(JOINED)]
+
+
+def with_new_ids(border: Border, new_id: Callable[[str], str]) -> Border:
+    """The border after each state got another id. No two may get the same one."""
+    first, second = (with_states_as(side, new_id) for side in border.names)
+    return replace(border, names=(first, second), counts={new_id(state): row for state, row in border.counts.items()})
+
+
 def borders_table(borders: Sequence[Border]) -> pd.DataFrame:
+    """A row for each border, as in borders.tsv."""
     rows = [
         (*border.names, border.ratio, border.ci_low, border.ci_high, border.p_value, READINGS[border.reading])
         for border in borders

@@ -31,7 +31,7 @@ def judge_labels(
     max_samples: int,
     random_seed: int,
 ) -> Tested:
-    """Test `labels`, one for each sample, on at most `max_samples` of the samples."""
+    """Test `labels`, one for each sample and from 0 up without a gap, on at most `max_samples` of the samples."""
     drawn = subsample(profiles.samples, subjects, max_samples, random_seed)
     labelling, subject_of_sample = _set_apart(profiles, labels, subjects, drawn)
     distances = labelling.cohort.matrix("jsd", workers)
@@ -52,7 +52,4 @@ def _set_apart(
     numbers = np.concatenate([number_subjects(profiles.samples[drawn], subjects), np.full(len(stand_ins), NO_EVIDENCE)])
 
     rows = np.concatenate([drawn, stand_ins])
-    other_rows = np.delete(np.arange(len(labels)), rows)
-    tested = profiles.only(rows)
-    cohort = Cohort(tested.samples, profiles.excluded, tested, profiles.only(other_rows) if len(other_rows) else None)
-    return Labelling(cohort, labels[rows], labels[other_rows]), numbers
+    return Labelling(Cohort.of_subsample(profiles, rows), labels[rows], np.delete(labels, rows)), numbers

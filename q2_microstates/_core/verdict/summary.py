@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from ..wording import natural_order
+
 
 class StatesSummary(NamedTuple):
     sizes: dict[str, int]  # state -> its samples
-    groups: dict[str, list[str]]  # state -> its groups, the commonest first
+    groups: dict[str, dict[str, int]]  # state -> how many of its samples each group holds, the most first
     group_count: int
     blanks: dict[str, int]  # why samples have no state -> how many, the commonest first
 
@@ -18,12 +20,16 @@ class StatesSummary(NamedTuple):
         notes = table.reindex(columns=["state-note"])["state-note"]
         return cls(
             sizes={state: len(rows) for state, rows in groups.items()},
-            groups={state: list(rows.value_counts().index) for state, rows in groups.items()},
+            groups={state: rows.value_counts().to_dict() for state, rows in groups.items()},
             group_count=table["state-group"].nunique(),
             blanks=notes[table.state.isna()].value_counts().to_dict(),
         )
 
     @property
+    def lumping_states(self) -> list[str]:
+        """Those with samples in more than one group."""
+        return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
+
+    @property
     def lumps_groups(self) -> bool:
-        """Whether some state holds samples of several groups."""
-        return any(len(groups) > 1 for groups in self.groups.values())
+        return bool(self.lumping_states)
