@@ -29,9 +29,7 @@ missing() {
 find_python() {
     local candidate
     for candidate in ${PYTHON:-python3 ${versions[@]/#/python}}; do
-        # On 3.12.1 the framework leaves its cache locked at exit.
-        "$candidate" -c 'import sys
-sys.exit("%d.%d" % sys.version_info[:2] not in sys.argv or sys.version_info[:3] == (3, 12, 1))' \
+        "$candidate" -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] not in sys.argv)' \
             "${versions[@]}" 2>/dev/null && echo "$candidate" && return
     done
     return 1
@@ -62,7 +60,7 @@ download() {
 mirror=$(find_mirror)
 [ -n "$mirror" ] || missing "apt's sources name no Debian mirror."
 python=$(find_python) ||
-    missing "the $stack stack needs one of Python ${versions[*]} (but not 3.12.1). Name one with PYTHON=/path/to/python."
+    missing "the $stack stack needs Python ${versions[0]}. Install it, or name it with PYTHON=/path/to/python."
 "$python" -m pip --python "$(command -v "$python")" --version >/dev/null 2>&1 ||
     missing "$python has no pip, or one older than 22.3. Install the package python3-pip."
 [ ! -e "$venv" ] || [ -e "$venv/pyvenv.cfg" ] ||

@@ -106,8 +106,9 @@ def test_exemplars_let_a_state_have_two_parts(run, classify):
     assert (classify(shares.iloc[1::2], model).state == labels.iloc[1::2]).mean() >= 0.9
 
 
-def test_another_community_is_declined_unless_the_user_insists(classify, found):
+def test_another_community_is_declined_unless_the_user_insists(classify, cohort, found):
     others = simulate_cohort(subjects=10, visits=2, seed=7).counts
+    others[cohort.counts.mean().nlargest(10).index] = 1  # or else the two may share a leading taxon by chance
     declined = classify(others, found.model)
     assert declined.state.isna().all()
     assert declined["state-note"].str.startswith("too far").all()
@@ -119,7 +120,7 @@ def test_another_community_is_declined_unless_the_user_insists(classify, found):
 
 def test_every_declined_sample_keeps_its_row_and_reason(classify, reference):
     counts = frame([[0, 0], [0, 9], [3, 7], [9, 1]], ["001", "01", "NA", "a b"], [TAXA[0], "g__Bacteroides"])
-    counts = counts.reindex(columns=[*TAXA, "g__Bacteroides"], fill_value=0)
+    counts = counts.reindex(columns=[*TAXA, "g__Bacteroides"], fill_value=0).astype(float)
     counts.loc["a b", TAXA[1:]] = 0.1  # so that the table lacks none of the model's features
     found = classify(counts, reference)
     assert found.state.fillna("").to_dict() == {"001": "", "01": "", "NA": "", "a b": "III"}

@@ -225,7 +225,7 @@ def _typicalities(values: sparse.csr_array, means: np.ndarray) -> np.ndarray:
     return _row_sums(values, means * np.sqrt(values.data)) / np.sqrt(_row_sums(values, values.data))
 
 
-def _leave_out(shares: np.ndarray, means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+def _leave_out(shares: np.ndarray, means: np.ndarray, sizes: np.ndarray | np.integer) -> np.ndarray:
     """The means without each entry's sample. A state of one sample keeps its mean."""
     return np.where(sizes > 1, (sizes * means - shares).clip(0) / np.maximum(sizes - 1, 1), means)
 

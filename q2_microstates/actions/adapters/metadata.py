@@ -102,7 +102,7 @@ def _days(values: pd.Series, name: str) -> pd.Series:
             f"{name} has {text[is_zoned].iloc[0]!r} with a time zone and {text[~is_zoned].iloc[0]!r} without one, so "
             "their order is unknown. Give every time a zone, or none."
         )
-    return (moments - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(days=1)
+    return (moments - pd.Timestamp(0, tz="UTC")) / np.timedelta64(1, "D")
 
 
 def _refuse_codes(codes: pd.Series, name: str) -> None:

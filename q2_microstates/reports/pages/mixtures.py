@@ -23,7 +23,7 @@ def write_mixtures_report(folder: Path, fits: Fits) -> None:
     leading = {state: fits.profiles[state].nlargest(LEADING_TAXA) for state in fits.states}
     # A feature has one name, all over the page.
     shown = telling.index.append([shares.index for shares in leading.values()]).unique()
-    names = dict(zip(shown, feature_names(shown, fits.profiles.taxon), strict=True))
+    names = dict(zip(shown, feature_names(shown, fits.profiles.taxon.to_dict()), strict=True))
 
     page.add_figure("fits", lambda: draw_criteria(fits), fits.table)
     page.add_figure("profiles", lambda: draw_profiles(telling.drop(columns="taxon").rename(index=names)), telling)
