@@ -97,9 +97,16 @@ def state_sizes(states: pd.Series, subjects: pd.Series | None) -> pd.DataFrame:
     return sizes
 
 
+def _naming_taxa(means: pd.Series) -> pd.Series:
+    """The shares of the two leading taxa that have a name, or none if most reads are unassigned."""
+    if sum(means.get(taxon, 0) for taxon in UNPLACED) >= DOMINATED:
+        return means[:0]
+    return means[means > 0].nlargest(2 + len(UNPLACED)).drop(list(UNPLACED), errors="ignore")[:2]
+
+
 def _name(means: pd.Series) -> str:
-    named = means[means > 0].nlargest(2 + len(UNPLACED)).drop(list(UNPLACED), errors="ignore")[:2]
-    if sum(means.get(taxon, 0) for taxon in UNPLACED) >= DOMINATED or named.empty:
+    named = _naming_taxa(means)
+    if named.empty:
         return "Mostly unassigned reads"
     if named.iloc[0] >= DOMINATED:
         return f"{named.index[0]}-dominated"
@@ -115,7 +122,8 @@ def _shortened(long_id: re.Match[str]) -> str:
 
 def _difference(namesakes: pd.DataFrame, state: str) -> str:
     means = namesakes.loc[state]
-    leader = means.idxmax()
+    named = _naming_taxa(means)
+    leader = means.idxmax() if named.empty else named.idxmax()
     excess = means - namesakes.drop(state).max()
     taxon = excess.idxmax()
     if excess[taxon] >= NOTABLE and taxon != leader:

@@ -4,10 +4,13 @@ import re
 
 # Dots and underscores are read as spaces before these are tried.
 SEPARATORS = re.compile(r"[\s_.]+")
+NAMELESS = ("unassigned", "unclassified", "unknown", "uncultured", "unidentified")
+# Tables that were edited by hand drop a letter, as in Uknown or Unclassifed. No taxon is spelt so like these words.
+MISSPELT = frozenset(word[:place] + word[place + 1 :] for word in NAMELESS for place in range(len(word)))
 PLACEHOLDER = re.compile(
-    r"""
+    rf"""
     | -1 | na | nan | <na> | none | other | unmapped | ambiguous\ taxa
-    | un(assigned|classified|known|cultured|identified)(\ .*)?  # SILVA, RDP
+    | ({"|".join(NAMELESS)})(\ .*)?                             # SILVA, RDP
     | .*metagenome | (human|mouse)\ gut                         # SILVA
     | .*\ (?-i:ph|cl|or|fa|ge)                                  # mothur's SILVA, for a rank without a name
     | (.*\ )?incertae\ sedis                                    # SILVA, UNITE, RDP
@@ -26,6 +29,8 @@ FILLER_WORDS = ("Incertae", "Sedis", "Ambiguous", "Family", "Genus", "Species", 
 def is_placeholder(name: str) -> bool:
     """Whether a field of a lineage, without its prefix, names no taxon."""
     words = SEPARATORS.sub(" ", name).strip()
+    if words.lower() in MISSPELT:
+        return True
     return bool(PLACEHOLDER.fullmatch(words)) and not HITCHIP_GROUP.fullmatch(words)
 
 

@@ -69,6 +69,14 @@ def test_names_follow_the_leading_taxa_and_tell_namesakes_apart():
     }
 
 
+def test_the_share_that_tells_namesakes_apart_is_not_that_of_unassigned_reads():
+    rows = {"a": [28, 20, 18, 34], "b": [21, 19, 18, 42]}
+    assert composition_of(rows, ["Bacteroides", "Blautia", "Dorea", "-1"]).names == {
+        "a": "Mixed, led by Bacteroides and Blautia (Bacteroides 28%)",
+        "b": "Mixed, led by Bacteroides and Blautia, with more unassigned reads",
+    }
+
+
 def test_variants_of_one_taxon_count_together():
     taxonomy = {"v1": "g__A; s__one", "v2": "g__A;s__one", "v3": "g__B; s__two"}
     assert composition_of({"a": [30, 30, 40]}, list(taxonomy), taxonomy).names == {"a": "A one-dominated"}

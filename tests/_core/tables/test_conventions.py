@@ -121,6 +121,8 @@ def test_namesakes_under_different_parents_stay_apart(ending, first, second):
     ("lineage", "name"),
     [
         (f"{FAMILY};g__Incertae_Sedis", "unclassified Lachnospiraceae"),
+        (f"{FAMILY};g__Unclassifed", "unclassified Lachnospiraceae"),
+        ("g__Uknown", "Unassigned"),
         ("D_0__Bacteria;D_4__Lachnospiraceae;Ambiguous_taxa", "unclassified Lachnospiraceae"),
         ("d__Bacteria;o__Gaiellales;f__Unknown_Family;g__uncultured", "unclassified Gaiellales"),
         (f"{FAMILY};g__containing s__Eubacterium rectale", "unclassified Lachnospiraceae"),
