@@ -5,6 +5,10 @@ from functools import cache
 import qiime2
 from qiime2.sdk.usage import ExecutionUsage
 
+from q2_microstates.plugin_setup import plugin
+
+PIPELINE_OF = {"_report_signatures": "find_signatures"}  # a hidden step has no example of its own
+
 
 class Recording(ExecutionUsage):
     def __init__(self):
@@ -24,3 +28,9 @@ def run_example(example):
     """Action -> the report that it made."""
     example(use := Recording())
     return use.reports
+
+
+def example_reports(visualizer):
+    """The title of each usage example that makes this visualizer's report -> that report."""
+    action = plugin.actions[PIPELINE_OF.get(visualizer, visualizer)]
+    return {title: run_example(example)[action.id] for title, example in action.examples.items()}

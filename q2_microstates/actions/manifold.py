@@ -170,6 +170,7 @@ def plot_embedding(
 ) -> None:
     from .._core.labels.checks import align
     from .._core.manifold.maps import leading_shares, view_map
+    from .._core.tables.lineages import rank_in_words
     from ..reports.pages.embedding import write_embedding_report
     from .adapters.tables import read_column, read_profiles, read_taxonomy
 
@@ -183,10 +184,12 @@ def plot_embedding(
         columns.append(read_column(metadata, points.index, ignore_missing_samples))
     lineages = read_taxonomy(taxonomy)
     shares = None
+    rank = None
     if table is not None:
         profiles = read_profiles(table, lineages, level)
         shares = leading_shares(profiles, lineages or {}).reindex([*profiles.samples, *profiles.excluded])
         shares = align(shares, points.index, "table", ignore_missing_samples)
+        rank = rank_in_words(profiles.features, level) if level else None
     view = view_map(points.iloc[:, :2].set_axis(["Axis 1", "Axis 2"], axis=1), shares)
     write_embedding_report(
         Path(output_dir),
@@ -196,6 +199,8 @@ def plot_embedding(
         dimensions=points.shape[1],
         caveats=caveats_in(states.table) if states else {},
         names=names_in(states.table) if states else {},
+        has_states=bool(states and states.table["state"].notna().any()),
+        rank=rank,
     )
 
 

@@ -23,7 +23,7 @@ from .._core.settings import MIN_SUBJECTS
 from .._core.tables.lineages import rank_in_words
 from .._core.verdict import results as verdict
 from .._core.wording import LABELS, counted, listed, some
-from .naming import calling, name_of, named, side_name, sides_named
+from .naming import calling, members_of, name_of, named, sides_named, with_state_names
 from .style import RC
 
 
@@ -74,9 +74,10 @@ TEMPLATES.filters.update(
     caveats_in=caveats_in,
     name_of=name_of,
     named=named,
-    side_name=side_name,
+    members_of=members_of,
     sides_named=sides_named,
     counted=counted,
+    number=lambda value, decimals=0: f"{value:,.{decimals}f}",
     rank_in_words=rank_in_words,
     some=some,
     listed=listed,
@@ -121,8 +122,7 @@ class Page:
         self.points[f"{name}.svg"] = list(zip(points.index, *places.T.tolist(), strict=True))
 
     def add_table(self, name: str, table: pd.DataFrame, digits: int | None = None) -> None:
-        flat = table.reset_index(allow_duplicates=True) if table.index.name else table
-        safe = flat.map(_as_text).rename(columns=_as_text)
+        safe = with_state_names(table, self.names).map(_as_text).rename(columns=_as_text)
         safe.to_csv(self.folder / f"{name}.tsv", sep="\t", index=False, float_format=f"%.{digits}g" if digits else None)
 
     def render(self, template: str, **context: Any) -> str:

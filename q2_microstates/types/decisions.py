@@ -42,6 +42,7 @@ CLASSIFYING = Record(
     Key("checks_typicality", default=False),
     Key("names", default={}),
     Key("summed", default={}),
+    Key("rank", default=None),
 )
 RECURRENCE_OF_BATCH = Record(BatchRecurrence, Key("name"), Key("size"), Key("agreement"))
 RECURRENCE_AT_K = Record(

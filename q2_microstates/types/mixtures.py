@@ -43,6 +43,7 @@ FINDINGS = Record(
     Key("unseen_features"),
     Key("explained", TUPLE),
     Key("names", default={}),
+    Key("far_samples", default=0),
     tables=("table", "components", "posteriors", "profiles", "samples"),
 )
 PROFILE_COLUMNS = {"feature-id": str, "taxon": str}  # and a column of shares for each component

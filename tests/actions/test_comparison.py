@@ -25,7 +25,8 @@ def test_comparison_counts_blank_and_absent_samples(sheet, states, run, read):
     report = read(
         run("compare_states", {"ours": states, "other": states_artifact(other)}, column(published)).visualization
     )
-    assert re.search(r"“ours” and “cst”.* 1\.000", report.headline)
+    assert "“ours” and “cst” agree most" in report.headline
+    assert "they have an adjusted Rand index of 1.000" in report.text
     pair = report.table("agreement").iloc[0]
     assert float(pair.adjusted_rand) == pytest.approx(adjusted_rand_score(sheet.planted[7:], other[3:]))
     assert (pair.samples, pair.blank, pair.absent) == ("113", "3", "4")

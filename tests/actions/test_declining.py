@@ -46,7 +46,7 @@ def test_a_diffuse_model_declines_another_site_that_lies_within_its_limit(run, r
     assert states.view(pd.DataFrame).state.isna().all()
     atypical = (states.view(pd.DataFrame)["state-reason"] == "atypical").sum()
     assert atypical > 10
-    assert f"atypical {atypical} 0" in read(run("report_classification", states).visualization).text
+    assert f"Atypical: {atypical} declined" in read(run("report_classification", states).visualization).text
     assert classified(run, others, model, decline=False).state.notna().all()
     assert classified(run, others, model, max_distance=1.0).state.notna().all()
 
@@ -120,7 +120,7 @@ def test_a_far_sample_keeps_its_state_and_is_marked(run, read, with_a_stray):
     assert far_samples(states) == [STRAY]
     assert states.state.notna().all()
     assert "imposed" in states["state-note"][STRAY]
-    assert "marks 1 sample " in read(results.report).text
+    assert "1 sample is unlike the rest of its state" in read(results.report).text
 
 
 def test_a_far_sample_is_marked_within_a_subsample_and_outside_it(with_a_stray):
@@ -132,9 +132,10 @@ def test_a_far_sample_is_marked_within_a_subsample_and_outside_it(with_a_stray):
     assert is_outside == {True, False}
 
 
-def test_a_mixture_marks_a_far_sample(run, with_a_stray):
-    states = run("fit_mixtures", table_artifact(with_a_stray), max_k=2, k=2).states
-    assert far_samples(states.view(pd.DataFrame)) == [STRAY]
+def test_a_mixture_marks_a_far_sample(run, read, with_a_stray):
+    results = run("fit_mixtures", table_artifact(with_a_stray), max_k=2, k=2)
+    assert far_samples(results.states.view(pd.DataFrame)) == [STRAY]
+    assert "1 sample is unlike the rest of its state" in read(run("plot_mixtures", results.fits).visualization).text
 
 
 def holds(artifact, text, folder):

@@ -259,8 +259,8 @@ def test_an_exposure_is_stored_and_reported_for_each_group(count, plot):
 
 def test_counted_steps_are_not_drawn_by_group_where_schedules_differ(plot):
     report = plot(follow(np.random.default_rng(0), Design(visits=(13, 7), weeks_apart=(1, 2))), groups="group")
-    assert "treated" in figure_text(report, "diagram")
-    assert "treated" not in figure_text(report, "transitions")
+    assert "group: treated" in figure_text(report, "diagram")
+    assert "treated" not in " ".join(figure_text(report, "transitions"))
 
 
 def test_subjects_with_one_visit_stay_off_the_timeline(plot, samples):

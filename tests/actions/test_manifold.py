@@ -136,7 +136,8 @@ def test_a_map_is_coloured_by_states_taxa_and_metadata(run, read, assessed, awkw
     batch = column(pd.Series(np.arange(len(awkward)) % 2, awkward.index, name="batch"))
     embedding, table = assessed.embeddings["umap-map"], table_artifact(awkward)
     report = read(run("plot_embedding", embedding, assessed.states, table, metadata=batch).visualization)
-    assert (report.table("map-1").columns[-1], report.table("map-2").columns[-1]) == ("state", "batch")
+    assert list(report.table("map-1"))[-2:] == ["state", "state-name"]
+    assert report.table("map-2").columns[-1] == "batch"
     assert "Bacteroides" in report.table("map-taxa")
     assert read(run("plot_embedding", embedding).visualization).headline == report.headline
 

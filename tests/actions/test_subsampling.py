@@ -71,9 +71,9 @@ def test_assess_structure_places_the_rest_too(run, read, large):
     check_placed(found.states.view(pd.DataFrame), large, 150)
     report = read(found.report)
     labelled = found.states.view(pd.DataFrame).state.count()
-    assert f"{labelled} samples" in report.headline
+    assert report.headline.startswith(f"{labelled} of the 599 samples fall into")
     assert f"{599 - labelled} of the 599 samples have no state" in report.text
-    assert "blank 1 no reads" in report.text
+    assert "No state: no reads 1 " in report.text
     assert "blank 449" not in report.text
 
 

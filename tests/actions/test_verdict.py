@@ -63,9 +63,10 @@ def test_the_report_says_where_k_lumps_groups(run, read, found, table, cohort):
     groups = states.view(pd.DataFrame)["state-group"]
     assert adjusted_rand_score(cohort.metadata.planted[groups.index], groups) > 0.9
     lumping = names_of(states)["state-1"]
-    assert (
-        f"A density valley runs through “{lumping}”" in read(run("report_states", states, found.scores, table)[0]).text
-    )
+    report = read(run("report_states", states, found.scores, table)[0])
+    assert f"A density valley runs through “{lumping}”" in report.text
+    smaller_part = groups[states.view(pd.DataFrame).state == "state-1"].value_counts().min()
+    assert f"each lies within one group, but for {smaller_part} samples in all" in report.text
 
 
 def test_few_subjects_are_described_and_never_discrete(run, read, found, table, cohort):

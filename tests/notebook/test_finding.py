@@ -139,7 +139,8 @@ def test_a_notebook_shows_the_answer_of_the_report_and_the_states(in_notebook, t
     assert all(name in inline for name in in_notebook.names.values())
     assert not re.search("<(html|body|img|script|a) ?", inline)
     assert in_notebook.names == in_notebook.states.groupby("state")["state-name"].first().to_dict()
-    pd.testing.assert_frame_equal(in_notebook.borders, pd.read_csv(tmp_path / "borders.tsv", sep="\t"))
+    borders = pd.read_csv(tmp_path / "borders.tsv", sep="\t")
+    pd.testing.assert_frame_equal(in_notebook.borders, borders.drop(columns=["first-name", "second-name"]))
 
     figures = in_notebook.figures
     assert figures.keys() == {file.stem for file in tmp_path.glob("*.svg")}

@@ -13,7 +13,9 @@ def test_the_most_regions_render_without_the_states_colours_and_with_plain_perce
     angles, samples = 2 * np.pi * planted / MOST_REGIONS, pd.Index(map(str, range(len(planted))), name="sample-id")
     points = pd.DataFrame(20 * np.c_[np.cos(angles), np.sin(angles)] + rng.normal(size=(len(planted), 2)), samples)
     taxa = pd.DataFrame({"rare": rng.uniform(0, 0.012, len(planted)), "absent": 0.0}, samples)
-    write_embedding_report(tmp_path, view_map(points, taxa), [], taxa, dimensions=2, caveats={}, names={})
+    write_embedding_report(
+        tmp_path, view_map(points, taxa), [], taxa, dimensions=2, caveats={}, names={}, has_states=False, rank=None
+    )
 
     for name in ("density", "regions"):
         figure = (tmp_path / f"map-{name}.svg").read_text(encoding="utf-8").upper()

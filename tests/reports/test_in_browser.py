@@ -1,10 +1,9 @@
 import pytest
 
 from q2_microstates.plugin_setup import plugin
-from tests.examples import run_example
+from tests.examples import example_reports
 from tests.reports.browser import faults_in, find_chromium, serving
 
-PIPELINE_OF = {"_report_signatures": "find_signatures"}  # a hidden step has no example of its own
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{}</svg>'
 FILES = {
     "good.svg": SVG.format(""),
@@ -43,10 +42,9 @@ def other(tmp_path_factory):
 @pytest.fixture(scope="module")
 def faults(chromium, other, tmp_path_factory):
     folder = tmp_path_factory.mktemp("reports")
-    for name, visualizer in plugin.visualizers.items():
-        action = plugin.actions[PIPELINE_OF[name]] if name in PIPELINE_OF else visualizer
-        for title, example in action.examples.items():
-            run_example(example)[action.id].export_data(str(folder / f"{name}.{title}"))
+    for name in plugin.visualizers:
+        for title, report in example_reports(name).items():
+            report.export_data(str(folder / f"{name}.{title}"))
     for name, (body, _) in PLANTED.items():
         (folder / name).mkdir()
         for file, text in (FILES | {"index.html": "<!DOCTYPE html><h1>A</h1>" + body.format(other=other.url)}).items():

@@ -58,7 +58,7 @@ def test_leading_taxa_are_named_and_unassigned_reads_are_flagged(run, read, foun
 def test_each_state_has_a_name_and_its_composition(found, read, cohort):
     report, states = read(found.report), found.states.view(pd.DataFrame).state
     means = cohort.counts.div(cohort.counts.sum(axis=1), axis=0).groupby(states).mean()
-    shown = report.table("composition").set_index("state").astype(float)
+    shown = report.table("composition").set_index("state").drop(columns="state-name").astype(float)
     pd.testing.assert_frame_equal(shown.iloc[:, :-1], means[shown.columns[:-1]], check_names=False)
     for state, name in report.table("states").set_index("state")["name"].items():
         assert means.loc[state].idxmax() in name
@@ -97,7 +97,7 @@ def test_states_of_another_run_are_refused(run, found, table):
 
 def test_the_curves_alone_come_with_their_data(run, read, found):
     report = read(run("plot_scores", found.scores).visualization)
-    assert "at k = 3" in report.headline
+    assert "into 3 clusters" in report.headline
     assert list(report.table("scores").jaccard.astype(float)) == pytest.approx(found.scores.view(pd.DataFrame).jaccard)
 
 

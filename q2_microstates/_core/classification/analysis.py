@@ -80,6 +80,7 @@ def classify(
         checks_typicality=options.max_distance is None,
         names=model.names,
         summed=summed,
+        rank=rank_in_words(profiles.features, level) if level else None,
     )
 
     names = np.array([readable_name(text) for text in texts], object)

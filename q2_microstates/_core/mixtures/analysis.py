@@ -12,7 +12,7 @@ from ..labels.caveats import with_caveats
 from ..labels.checks import has_repeats
 from ..labels.names import with_names
 from ..models.building import model_of_labels
-from ..models.outliers import mark_far_samples
+from ..models.outliers import count_far_samples, mark_far_samples
 from ..results.model import Model
 from ..results.states import States
 from ..results.states_table import state_name
@@ -87,6 +87,7 @@ def analyse(
     )
     model = _model(fits, profiles, taxonomy)
     states = mark_far_samples(states, model, profiles)
+    fits = replace(fits, far_samples=count_far_samples(states))
     return States(states, has_repeats=has_repeats(subjects), borders=evidence.states.borders), fits, model
 
 

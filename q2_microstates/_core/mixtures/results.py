@@ -75,6 +75,7 @@ class Fits:
     unseen_features: int  # those without a read, which were left out
     explained: tuple[float, ...]  # by the map's axes
     names: dict[str, str]  # state -> its state-name
+    far_samples: int = 0  # how many are unlike their state, by the model that these fits give
 
     @property
     def states(self) -> list[str]:

@@ -45,6 +45,7 @@ class Classifying:
     checks_typicality: bool = False  # not where `max_distance` replaced the model's limits
     names: dict[str, str] = field(default_factory=dict)  # the model's, also of the states that no sample got
     summed: dict[str, list[str]] = field(default_factory=dict)  # a wider taxon -> the model's features summed into it
+    rank: str | None = None  # in words, if the table was summed to one
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,10 +26,15 @@ class StatesSummary(NamedTuple):
         )
 
     @property
+    def labelled(self) -> int:
+        return sum(self.sizes.values())
+
+    @property
+    def outside_main_group(self) -> int:
+        """How many samples lie in another group than most of their state does."""
+        return sum(sum(sorted(counts.values())[:-1]) for counts in self.groups.values())
+
+    @property
     def lumping_states(self) -> list[str]:
         """Those with samples in more than one group."""
         return natural_order(state for state, groups in self.groups.items() if len(groups) > 1)
-
-    @property
-    def lumps_groups(self) -> bool:
-        return bool(self.lumping_states)

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -16,6 +15,7 @@ from ..._core.wording import OTHER
 from ..naming import name_of
 from ..page import Page
 from ..style import BLANK, INK, fitted
+from .shapes import boxes
 
 # Not the states' colours, so that the two are never confused. Dark and light alternate, for readers in grey or colour.
 TAXON_COLOURS = (
@@ -62,7 +62,7 @@ def taxon_fill(taxon: str, ranks: pd.Series) -> Fill:
 
 def _draw_bars(shares: pd.DataFrame, ranks: pd.Series, colours: Mapping[str, str], label: str) -> Figure:
     fills = [taxon_fill(taxon, ranks) for taxon in shares]
-    names = [fitted(name_of(state), 32, 2 if len(shares) <= MOST_ON_TWO_LINES else 1) for state in shares.index]
+    names = [fitted(name_of(state), 36, 2 if len(shares) <= MOST_ON_TWO_LINES else 1) for state in shares.index]
     entries = [(fitted(taxon, LEGEND_LETTERS, 1), fill) for taxon, fill in zip(shares, fills, strict=True)]
     height = _bar_height(len(shares)) * len(shares)
     figure, axes = _frame(height, entries, left=_room(names) + 0.1, right=0.3, top=0.1, below=0.55)
@@ -70,8 +70,7 @@ def _draw_bars(shares: pd.DataFrame, ranks: pd.Series, colours: Mapping[str, str
     ends = shares.cumsum(axis=1).to_numpy()
     rows = np.arange(len(shares))
     for left, right, fill in zip((ends - shares.to_numpy()).T, ends.T, fills, strict=True):
-        corners: Any = np.array([(left, rows - 0.4), (right, rows - 0.4), (right, rows + 0.4), (left, rows + 0.4)])
-        axes.add_collection(PolyCollection(corners.transpose(2, 0, 1), lw=0, **fill))
+        axes.add_collection(boxes(left, right, rows - 0.4, rows + 0.4, lw=0, **fill))
     swatches = [colours.get(state, BLANK) for state in shares.index]
     beside = {"transform": axes.get_yaxis_transform(), "clip_on": False}
     axes.scatter(np.full(len(names), -0.014), range(len(names)), 45, swatches, marker="s", linewidths=0, **beside)

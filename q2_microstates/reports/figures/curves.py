@@ -1,7 +1,5 @@
 """The three scores against k, a row for each algorithm."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,7 +12,7 @@ from ..._core.results.scores import SCORES, Scores
 from ..._core.settings import Rule
 from ..._core.wording import LABELS
 from ..page import Page
-from ..style import INK
+from .shapes import CHOICE, THRESHOLD, shade_choice
 
 # Colour and shape. These are not the states' colours, so that the two are never confused.
 METRIC_STYLES = {
@@ -25,8 +23,6 @@ METRIC_STYLES = {
     "kulczynski": ("#44AA99", "D"),
     "supplied": ("#004488", "o"),
 }
-THRESHOLD: dict[str, Any] = {"color": INK, "linestyle": (0, (4, 3)), "linewidth": 0.8}
-CHOICE: dict[str, Any] = {"color": INK, "marker": "o", "markersize": 11, "markerfacecolor": "none", "linestyle": "none"}
 
 
 def add_curves(page: Page, scores: Scores, rule: Rule, decision: Decision | None = None) -> None:
@@ -98,5 +94,5 @@ def _draw_curve(axes: Axes, rows: pd.DataFrame, metric: str, score: str, *, is_f
 
 def _mark_winner(axes: Axes, rows: pd.DataFrame, winner: Candidate, score: str) -> None:
     chosen = rows[rows.metric.isin(winner.metrics) & (rows.k == winner.k)]
-    axes.axvspan(winner.k - 0.35, winner.k + 0.35, color="#EEF1F4", zorder=0)
+    shade_choice(axes, winner.k)
     axes.plot(chosen.k, chosen[score], **CHOICE)

@@ -10,6 +10,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from ..._core.labels.names import Names
+from ..naming import with_names_in
 from ..page import Page
 from ..style import BLANK, fitted
 
@@ -29,12 +30,14 @@ def add_flows(
 ) -> None:
     """`colours` and the labels' names in `called` go by labeling."""
     labels = labels.astype(object).where(labels.notna(), NO_LABEL)
-    steps = [
-        _flows(labels[left], labels[right]).assign(from_labeling=left, to_labeling=right)
-        for left, right in pairwise(labels)
-    ]
-    data = pd.concat(steps)[["from_labeling", "from_label", "to_labeling", "to_label", "samples"]]
+    data = pd.concat(_download(labels, left, right, called) for left, right in pairwise(labels))
     page.add_figure("flows", lambda: _draw(labels.apply(_pool_rare), colours, called), data)
+
+
+def _download(labels: pd.DataFrame, left: str, right: str, called: Mapping[str, Names]) -> pd.DataFrame:
+    flows = _flows(labels[left], labels[right]).assign(from_labeling=left, to_labeling=right)
+    columns = ["from_labeling", "from_label", "to_labeling", "to_label", "samples"]
+    return with_names_in(flows[columns], {"from_label": called.get(left, {}), "to_label": called.get(right, {})})
 
 
 def _flows(left: pd.Series, right: pd.Series) -> pd.DataFrame:
@@ -96,10 +99,10 @@ def _frame(captions: list[list[str]], reach: float) -> tuple[Figure, Axes]:
     """Axes with a column at each whole x, room for its captions, and `reach` inches above and below the middle."""
     widths = [LETTER * max(map(len, column)) + 0.3 for column in captions]
     steps = len(captions) - 1
-    margin = max(1.3, widths[0], widths[-1])
+    left, right = (max(1.3, width) for width in (widths[0], widths[-1]))
     span = max(2.1, 4.4 / steps, *widths[1:-1])
-    figure = Figure((2 * margin + span * steps, 2 * reach + HEAD))
-    axes = figure.add_axes((0, 0, 1, 1), xlim=(-margin / span, steps + margin / span), ylim=(reach, -reach - HEAD))
+    figure = Figure((left + right + span * steps, 2 * reach + HEAD))
+    axes = figure.add_axes((0, 0, 1, 1), xlim=(-left / span, steps + right / span), ylim=(reach, -reach - HEAD))
     axes.set_axis_off()
     return figure, axes
 

@@ -11,8 +11,8 @@ from ..._core.manifold.results import GRADES, LEARNERS, THRESHOLDS, Structure, S
 from ..._core.wording import LABELS
 from ..page import Page
 from ..style import INK, colour, fitted, shape, tick_in_percent
-from .curves import THRESHOLD
 from .maps import dot_style
+from .shapes import THRESHOLD
 
 PASSING_AREA = "#E4F1E8"
 NINE_EQUAL_CLUSTERS = 2.2  # their entropy
@@ -84,7 +84,7 @@ def add_scores(page: Page, structure: Structure) -> None:
             crosses = axes.scatter(by_rule[x], by_rule[y], 24, "#D55E00", marker="x", linewidths=1)
             axes.set_title(f"{support.capitalize()} support")
             axes.locator_params("x", nbins=5, steps=[1, 5, 10])
-        left.set(xlabel="DBCV", ylabel="Prediction strength, the paper’s variant", xlim=(-1.02, 1), ylim=(0, 1.03))
+        left.set(xlabel="DBCV", ylabel="Prediction strength, after Bulygin et al.", xlim=(-1.02, 1), ylim=(0, 1.03))
         right.set(
             xlabel="Silhouette", ylabel="Davies–Bouldin index", xlim=(-0.5, 1), ylim=(0, limits.worst_davies_bouldin)
         )

@@ -1,6 +1,7 @@
 """Samples in two dimensions, coloured by state or by a metadata column."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -18,13 +19,22 @@ from ..style import BLANK, INK, colour, fitted, shape
 MAP_DIGITS = 8  # in a map's download, which at full precision would be most of a large report
 RASTER_FROM = 1000  # points
 MOST_IN_LEGEND = 14
-MOST_ON_TWO_LINES = 8  # with more entries, each gets one line of the legend
+LEGEND_LETTERS = 96  # across the figure
+KEY_LETTERS = 6  # the room that an entry's dot takes
+LONGEST_NAME = 76  # letters
 LEGEND_DOT = 40  # its area, in square points
+# In inches. The legend stands below the map, where long names cannot squeeze it.
+WIDTH = 7.2
+PANEL = (5.3, 3.9)
+LEFT = 0.85
+TOP = 0.1
+BELOW = 0.55
+LEGEND_LINE = 0.2
 # As shares of the map's longer side.
 ARROW_LENGTH = 0.4  # at a correlation of 1
 LABEL_LINE = 0.05
 LABEL_WIDTH = 0.45
-LANDSCAPE = 1.4  # the panel's width over its height
+LANDSCAPE = PANEL[0] / PANEL[1]
 
 Entry = tuple[PathCollection, str]  # of a legend
 
@@ -37,12 +47,13 @@ def add_map(
     values: pd.Series,
     *,
     arrows: pd.DataFrame | None = None,
+    beside: pd.Series | None = None,
 ) -> None:
-    """`arrows` holds each taxon's correlations with the two axes."""
+    """`arrows` holds each taxon's correlations with the two axes, and `beside` is a further column of the download."""
     # A value keeps its colour also where the map shows only some of the samples.
     order = [] if pd.api.types.is_numeric_dtype(values) else natural_order(values.dropna())
     values = values.reindex(coordinates.index)
-    data = pd.concat([coordinates, values], axis=1).rename_axis(coordinates.index.name)
+    data = pd.concat([coordinates, beside, values], axis=1).rename_axis(coordinates.index.name)
 
     def draw() -> Figure:
         figure = _draw(coordinates, axis_labels, values, order)
@@ -51,6 +62,10 @@ def add_map(
         return figure
 
     page.name_points(name, page.add_figure(name, draw, data, MAP_DIGITS).axes[0], coordinates)
+
+
+def pco_labels(explained: Iterable[float]) -> list[str]:
+    return [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(explained, start=1)]
 
 
 def dot_style(count: int, scale: float = 1) -> dict[str, Any]:
@@ -64,29 +79,36 @@ def legend_scale(style: dict[str, Any]) -> float:
 
 
 def _draw(coordinates: pd.DataFrame, axis_labels: Sequence[str], values: pd.Series, order: list[str]) -> Figure:
-    figure = Figure((7.2, 4.4), layout="constrained")
-    axes = figure.subplots()
-    axes.set(xlabel=axis_labels[0], ylabel=axis_labels[1])
+    figure = Figure()
+    axes = figure.add_subplot(xlabel=axis_labels[0], ylabel=axis_labels[1])
     axes.set_aspect("equal", adjustable="datalim")
-    title = fitted(str(values.name))
+    title = str(values.name)
     is_blank = values.isna()
     blank_dots = _dots(axes, coordinates, is_blank, color=BLANK)
-    if is_blank.all():
-        return figure
-
     entries = []
-    if pd.api.types.is_numeric_dtype(values):
-        dots = _dots(axes, coordinates, ~is_blank, c=values[~is_blank], cmap="viridis")
-        figure.colorbar(dots, label=title, shrink=0.8)
-    else:
+    if not pd.api.types.is_numeric_dtype(values):
         entries = _draw_categories(axes, coordinates, values, order)
-    if is_blank.any():
+    elif not is_blank.all():
+        dots = _dots(axes, coordinates, ~is_blank, c=values[~is_blank], cmap="viridis")
+        figure.colorbar(dots, axes.inset_axes((1.02, 0.1, 0.025, 0.8)), label=fitted(title, 50, 1))
+    if is_blank.any() and not is_blank.all():
         entries.append((blank_dots, f"blank ({is_blank.sum():,})"))
-    if entries:
-        handles, labels = zip(*entries, strict=True)
-        scale = legend_scale(dot_style(len(coordinates)))
-        figure.legend(handles, labels, loc="outside right upper", title=title, alignment="left", markerscale=scale)
+
+    bottom = BELOW + (_add_legend(figure, entries, title, len(coordinates)) if entries else 0)
+    height = bottom + PANEL[1] + TOP
+    figure.set_size_inches(WIDTH, height)
+    axes.set_position((LEFT / WIDTH, bottom / height, PANEL[0] / WIDTH, PANEL[1] / height))
     return figure
+
+
+def _add_legend(figure: Figure, entries: list[Entry], title: str, samples: int) -> float:
+    """At the foot of the figure, in as many columns as fit. Returns its height."""
+    handles, labels = zip(*entries, strict=True)
+    columns = max(1, LEGEND_LETTERS // (max(map(len, labels)) + KEY_LETTERS))
+    layout: Any = {"loc": "lower center", "ncols": columns, "columnspacing": 1, "handletextpad": 0.2}
+    scale = legend_scale(dot_style(samples))
+    figure.legend(handles, labels, title=fitted(title, LONGEST_NAME, 1), alignment="left", markerscale=scale, **layout)
+    return LEGEND_LINE * (1.5 + math.ceil(len(labels) / columns))
 
 
 def _draw_arrows(axes: Axes, coordinates: pd.DataFrame, arrows: pd.DataFrame) -> None:
@@ -111,7 +133,7 @@ def _draw_arrows(axes: Axes, coordinates: pd.DataFrame, arrows: pd.DataFrame) ->
             size=8,
             bbox={"boxstyle": "round,pad=0.15", "color": "white", "alpha": 0.8},
             arrowprops={"arrowstyle": "-", "color": INK, "linestyle": ":", "linewidth": 0.6},
-        ).set_in_layout(False)
+        )
         axes.update_datalim([(x + side * LABEL_WIDTH * span / 2, height + step) for side in (-1, 1)])
     axes.autoscale_view()
 
@@ -126,12 +148,11 @@ def _draw_categories(axes: Axes, coordinates: pd.DataFrame, values: pd.Series, o
     if len(rarer):
         last_entries.append((dots(values.isin(rarer), color="#777777", marker="."), f"{len(rarer):,} rarer values"))
     entries = []
-    lines = 2 if len(shown) <= MOST_ON_TWO_LINES else 1
     for value, count in counts[counts.index.isin(shown)].items():
         rank = order.index(value)
         handle = dots(values == value, color=colour(rank), marker=shape(rank))
         label = name_of(value) if values.name == "state" else str(value)
-        entries.append((handle, f"{fitted(label, 30, lines)} ({count:,})"))
+        entries.append((handle, f"{fitted(label, LONGEST_NAME, 1)} ({count:,})"))
     return entries + last_entries
 
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from ..._core.mixtures.results import CRITERIA, OVERALL, Criterion, Fits
 from ..naming import name_of
 from ..style import INK, colour, fitted
-from .curves import CHOICE
+from .shapes import CHOICE, shade_choice
 
 TITLES: dict[Criterion, str] = {"laplace": "Laplace", "aic": "AIC", "bic": "BIC"}
 MOST_ANNOTATED = 12  # states
@@ -31,7 +31,7 @@ def draw_criteria(fits: Fits) -> Figure:
         axes.plot(scores, color=INK, marker="o", markersize=4, linewidth=1.2)
         axes.plot(fits.ineligible[criterion], color=INK, marker="o", markerfacecolor="white", linestyle="none")
         axes.plot(best, scores[best], **CHOICE)
-        axes.axvspan(fits.k - 0.35, fits.k + 0.35, color="#EEF1F4", zorder=0)
+        shade_choice(axes, fits.k)
         axes.set(title=TITLES[criterion], xlabel="Number of components, k", xlim=(0.5, len(table) + 0.5))
         axes.margins(y=0.08)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
@@ -43,7 +43,7 @@ def draw_criteria(fits: Fits) -> Figure:
 def draw_profiles(shares: pd.DataFrame) -> Figure:
     rows, columns = shares.shape
     names = [
-        "k = 1" if state == OVERALL else fitted(name_of(state), 28, 2 if columns <= MOST_ANNOTATED else 1)
+        "all samples, as one" if state == OVERALL else fitted(name_of(state), 28, 2 if columns <= MOST_ANNOTATED else 1)
         for state in shares
     ]
     width = min(0.9 * columns, 5.4)

@@ -11,11 +11,11 @@ from matplotlib.ticker import PercentFormatter
 from ..._core.signatures.results import DISTINCT, HALVINGS
 from ..naming import name_of
 from ..style import BLANK, INK, fitted, tick_in_percent
+from .shapes import shade_choice
 
 MOST_BARS = 1000  # more would be thinner than a pixel
 LEGEND_LETTERS = 110  # across the figure
 LEGEND_LINE = 0.2  # inches
-CHOSEN_BAND = "#EEF1F4"
 
 
 def draw_samples(weights: pd.DataFrame, fits: pd.Series, colours: Mapping[str, str]) -> Figure:
@@ -58,7 +58,7 @@ def draw_ranks(ranks: pd.DataFrame, chosen_k: int) -> Figure:
     votes.bar(ranks.index, ranks.votes, 0.5, color=INK)
     votes.set(title="Halvings that choose each number", ylim=(0, HALVINGS))
     for axes in (errors, separations, votes):
-        axes.axvspan(chosen_k - 0.4, chosen_k + 0.4, color=CHOSEN_BAND, zorder=0)
+        shade_choice(axes, chosen_k)
         axes.set(xlabel="Number of signatures", xlim=(0.5, len(ranks) + 0.5))
         axes.locator_params("x", integer=True, min_n_ticks=1)
     return figure

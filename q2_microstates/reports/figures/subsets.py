@@ -13,10 +13,11 @@ from matplotlib.ticker import MaxNLocator
 
 from ..._core.robust.subset_comparison import Comparison, Subset
 from ..._core.wording import LABELS, counted, natural_order
+from ..naming import with_state_names
 from ..page import Page
 from ..style import BLANK, INK, colour, fitted, shape
-from .curves import THRESHOLD
-from .maps import dot_style
+from .maps import dot_style, pco_labels
+from .shapes import THRESHOLD
 
 PASSING = "#1B4965"
 FAILING = "#C5CDD4"
@@ -31,8 +32,10 @@ def add_subset_scores(page: Page, comparison: Comparison) -> None:
 
 
 def add_subset_maps(page: Page, subsets: dict[str, Subset]) -> None:
-    points = {name: subset.coordinates.join(subset.labels) for name, subset in subsets.items()}
-    page.add_figure("pcoa", lambda: _draw_maps(subsets), pd.concat(points, names=["name"]).reset_index())
+    points = {
+        name: with_state_names(subset.coordinates.join(subset.labels), subset.names) for name, subset in subsets.items()
+    }
+    page.add_figure("pcoa", lambda: _draw_maps(subsets), pd.concat(points, names=["name"]).droplevel(1))
 
 
 def _draw_scores(comparison: Comparison) -> Figure:
@@ -92,7 +95,8 @@ def _draw_map(axes: Axes, name: str, subset: Subset, *, panels: int) -> None:
     k = subset.row["k"]
     found = f"{counted(k, 'state')}, {subset.row['verdict']}" if k else "no states"
     axes.set_title(f"{fitted(name, 30, 1)}\n{found}", color=INK)
-    axes.set(xlabel=f"PCo 1 ({subset.explained[0]:.0%})", ylabel=f"PCo 2 ({subset.explained[1]:.0%})")
+    across, up = pco_labels(subset.explained)
+    axes.set(xlabel=across, ylabel=up)
     axes.set_aspect("equal", adjustable="datalim")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(3))

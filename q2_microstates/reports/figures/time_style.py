@@ -19,7 +19,6 @@ from ..style import BLANK, COLOURS, colour, fitted
 
 WIDTH = 9.0  # inches
 ROUND_STEPS = [1, 2, 5, 10]  # between ticks
-TERSE_NAME = 5  # letters
 
 
 class Key(NamedTuple):
@@ -53,8 +52,7 @@ class Columns:
         """A value such as 1 or yes says little without its column."""
         if name == ALL_SUBJECTS:
             return f"All ({counted(subjects, 'subject')})"
-        prefix = f"{fitted(str(self.group), width, 1)}: " if len(name) <= TERSE_NAME else ""
-        return f"{prefix}{fitted(name, width, 1)} ({counted(subjects, 'subject')})"
+        return f"{fitted(str(self.group), width, 1)}: {fitted(name, width, 1)} ({counted(subjects, 'subject')})"
 
 
 def amount(value: float) -> str:

@@ -25,6 +25,7 @@ MOST_WITH_INTERVALS_ON_ARROWS = 3
 
 MOST_ARROWS = 30
 BEND = 0.2
+UNSEEN = 0.15  # the opacity of a state that no visit was in
 DARK = 0.58  # a cell of a higher probability needs white text
 
 
@@ -102,7 +103,7 @@ def _draw_circles(axes: Axes, places: np.ndarray, shares: np.ndarray, *, stays: 
     largest = min(0.3, 0.75 * np.sin(np.pi / max(k, 2)))
     radii = largest * (0.6 + 0.4 * np.sqrt(np.nan_to_num(shares / shares.max())))
     for rank in range(k):
-        axes.add_patch(Circle(tuple(places[rank]), radii[rank], **fill(rank)))
+        axes.add_patch(Circle(tuple(places[rank]), radii[rank], alpha=1 if shares[rank] else UNSEEN, **fill(rank)))
     if k <= MOST_WITH_NUMBERS:
         for rank in np.flatnonzero(~np.isnan(stays)).tolist():
             _label(axes, places[rank], amount(stays[rank]), size=9 if k <= MOST_WITH_LARGE_LABELS else 6.5)

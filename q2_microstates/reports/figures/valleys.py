@@ -9,12 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..._core.results.borders import Border
-from ..._core.verdict.results import READINGS, borders_table
-from ..naming import side_name
+from ..._core.verdict.results import PART_OF, READINGS, borders_table, with_states_as
+from ..naming import MOST_NAMED, members_of, name_of, with_names_in
 from ..page import Page, ratio_and_interval
 from ..style import INK, fitted
 
 MOST_PANELS = 9  # the table on the page has every border
+LETTERS_ACROSS = 126  # of the names under a row of panels
+NAME_LINES = 4
 WINDOW_COLOUR = "#E3E7EB"
 
 
@@ -26,8 +28,11 @@ def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, s
         for bin_ in zip(border.edges, border.edges[1:], counts, strict=False)
     ]
     counts = pd.DataFrame(rows, columns=["first", "second", "view", "state", "from", "to", "count"])
-    page.add_figure("densities", lambda: _draw(borders[:MOST_PANELS], colours, units), counts)
-    page.add_table("borders", borders_table(borders))
+    sides = {side for border in borders for side in border.names} if page.names else set()
+    side_names = {side: with_states_as(side, lambda state: page.names.get(state, state)) for side in sides}
+    names = {"first": side_names, "second": side_names}
+    page.add_figure("densities", lambda: _draw(borders[:MOST_PANELS], colours, units), with_names_in(counts, names))
+    page.add_table("borders", with_names_in(borders_table(borders), names))
 
 
 def _draw(borders: Sequence[Border], colours: Mapping[str, str], units: str) -> Figure:
@@ -38,13 +43,14 @@ def _draw(borders: Sequence[Border], colours: Mapping[str, str], units: str) -> 
     grid = figure.add_gridspec(rows, columns, wspace=0.2, hspace=0.75, **margins)
     for place, border in enumerate(borders):
         axes = figure.add_subplot(grid[place])
-        draw_border(axes, border, colours)
+        draw_border(axes, border, colours, letters=LETTERS_ACROSS // (2 * columns))
         if place % columns == 0:
             axes.set_ylabel(units.capitalize() if border.has_interval else "Samples")
     return figure
 
 
-def draw_border(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
+def draw_border(axes: Axes, border: Border, colours: Mapping[str, str], *, letters: int = 20) -> None:
+    """The name of each side gets lines of that many `letters`."""
     tops = np.cumsum(list(border.counts.values()), axis=0)
     for state, top in reversed(list(zip(border.counts, tops, strict=True))):
         axes.stairs(top, border.edges, fill=True, color=colours[state])
@@ -56,9 +62,18 @@ def draw_border(axes: Axes, border: Border, colours: Mapping[str, str]) -> None:
 
     axes.set_xticks([0, 1], ["", ""])
     for side, middle in zip(border.names, (0.24, 0.76), strict=True):  # under their ticks, long names would collide
-        name = fitted(side_name(side), width=20, lines=4)
+        name = _side_label(side, letters)
         axes.annotate(name, (middle, 0), (0, -6), "axes fraction", "offset points", ha="center", va="top", size=8)
     axes.set_xlim(border.edges[0], border.edges[-1])
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.set_title(READINGS[border.reading].capitalize(), loc="left", pad=17, weight="bold")
-    axes.annotate(f"Dip to {ratio_and_interval(border)}", (0, 1), (0, 5), "axes fraction", "offset points", size=8)
+    axes.annotate(ratio_and_interval(border), (0, 1), (0, 5), "axes fraction", "offset points", size=8)
+
+
+def _side_label(side: str, letters: int) -> str:
+    """The table on the page spells out a side of many states."""
+    members = members_of(side)
+    if len(members) > MOST_NAMED:
+        return f"{len(members)} states" + (",\nwhole or in part" if any(is_part for _, is_part in members) else "")
+    names = [(PART_OF if is_part else "") + name_of(state) for state, is_part in members]
+    return " +\n".join(fitted(name, letters, NAME_LINES // len(names)) for name in names)

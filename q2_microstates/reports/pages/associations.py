@@ -12,8 +12,9 @@ from ..._core.associations.numbers import as_effect, rounded
 from ..._core.associations.results import EFFECT_FILES, LEVEL, PERCENTILES, Associations
 from ..._core.associations.summary import Summary, summarise
 from ..figures.associations import draw_categories, draw_effects, draw_forest, draw_numbers, draw_spreads
+from ..naming import colours_of
 from ..page import Page
-from ..style import INK, colour
+from ..style import INK
 
 MOST_IN_HEADLINE = 3  # columns
 MOST_IN_WORDS = 12
@@ -39,7 +40,8 @@ def write_associations_report(folder: Path, found: Associations, *, max_figures:
     for number, row in enumerate(drawn.itertuples(), 1):
         _add_column(page, f"column-{number}", found, str(row.column), is_numeric=row.kind == "numeric")
     characteristics = characterise(found)
-    page.add_table("characteristics", characteristics.reset_index(allow_duplicates=True))
+    headings = {state: f"{name} ({state})" for state, name in page.names.items()}
+    page.add_table("characteristics", characteristics.rename(columns=headings).reset_index(allow_duplicates=True))
     is_shown = characteristics.index.isin([*drawn["column"], *found.adjusted_for], level="column")
 
     colours = _colours(found)
@@ -66,7 +68,7 @@ def write_associations_report(folder: Path, found: Associations, *, max_figures:
 def _colours(found: Associations) -> dict[str, str]:
     if found.response == "axes":
         return dict(zip(found.states, cycle(AXIS_COLOURS), strict=False))
-    return {state: colour(rank) for rank, state in enumerate(found.states)}
+    return colours_of(found.states)
 
 
 def _add_results(page: Page, found: Associations, summary: Summary, *, prefix: str = "") -> None:

@@ -11,15 +11,15 @@ from ..._core.labels.caveats import caveats_in
 from ..._core.labels.names import names_in
 from ..._core.wording import natural_order
 from ..figures.composition import add_bars, add_heatmap
+from ..naming import colours_of
 from ..page import Page
-from ..style import colour
 
 
 def write_description(folder: Path, description: Description, states: pd.DataFrame, level: int | None) -> None:
     page = Page(folder, names_in(states))
     per_state = description.per_state
     labelled = states.dropna(subset="state")
-    colours = {state: colour(rank) for rank, state in enumerate(natural_order(labelled.state))}
+    colours = colours_of(natural_order(labelled.state))
     add_bars(page, description.shares, description.composition.ranks, colours)
     add_heatmap(page, description.heatmap, colours)
     verdicts = labelled["state-verdict"].groupby(labelled.state).first().reindex(per_state.index).dropna()

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ..._core.associations.numbers import as_ratio
 from ..._core.dynamics.analysis import Dynamics, by_group
 from ..._core.dynamics.exposure import mean_level_shares
 from ..._core.dynamics.results import ALL_SUBJECTS, LEVEL
@@ -18,8 +19,8 @@ from ..figures.dwelling import draw_dwelling
 from ..figures.occupancy import draw_exposure, draw_occupancy
 from ..figures.time_style import Columns, amount
 from ..figures.weights import draw_weight_lines
+from ..naming import colours_of
 from ..page import TEMPLATES, Page
-from ..style import colour
 
 FULL_WIDTH = 60  # rem
 
@@ -46,8 +47,13 @@ def write_dynamics_report(
         shares = mean_level_shares(visits)
         shown = shares[shares.index.isin(_shown(visits), level="group")]
         page.add_figure("exposure", lambda: draw_exposure(shown, columns), shares.reset_index(allow_duplicates=True))
-    tables = {"tests": counted.tests, "hazard-ratios": counted.hazards, "changes": counted.changes}
-    for name, table in (tables | {"events": _dated(events, columns, "time")}).items():
+    tables = {
+        "tests": counted.tests,
+        "hazard-ratios": counted.hazards,
+        "changes": counted.changes,
+        "events": _dated(events, columns, "time"),
+    }
+    for name, table in tables.items():
         if len(table):
             page.add_table(name, table)
     if summary.left_out:
@@ -64,13 +70,14 @@ def write_dynamics_report(
         exposure_ratios=_exposure_ratios(counted.hazards),
         events=events,
         columns=columns,
-        colours={state: colour(rank) for rank, state in enumerate(visits.states)},
+        colours=colours_of(visits.states),
         layout=_layout(dynamics, summary, len(followed.groups)),
         level=LEVEL,
         amount=amount,
         share=lambda share: "" if pd.isna(share) else TEMPLATES.filters["percent"](share),
         p=lambda p_value: "" if pd.isna(p_value) else f"{p_value:.3g}",
         span=_span,
+        as_ratio=as_ratio,
         median_stay=_median_stay,
     )
 
@@ -83,17 +90,21 @@ def write_weights_report(folder: Path, visits: Visits, weights: Weights, columns
     """For samples that have weights of signatures, but no states."""
     page = Page(folder)
     _add_weight_figures(page, visits, weights, columns)
-    page.write("dynamics-none.html", samples=len(visits.table), notes=[], weights=weights, columns=columns)
+    page.write(
+        "dynamics-none.html", samples=len(visits.table), subjects=len(visits.groups), weights=weights, columns=columns
+    )
 
 
 def _add_time_figures(page: Page, dynamics: Dynamics, followed: Visits, events: pd.DataFrame, columns: Columns) -> None:
     visits = dynamics.visits
     table = visits.table.assign(group=visits.table["subject"].map(visits.groups)) if columns.group else visits.table
+    if not columns.exposure:
+        table = table.drop(columns="exposure")
     is_unstable = dynamics.is_unstable[visits.table.index.isin(followed.table.index)]
     page.add_figure(
         "timeline",
         lambda: timeline.draw_timeline(followed, events, is_unstable, columns),
-        _dated(table if columns.exposure else table.drop(columns="exposure"), columns, "time"),
+        _dated(table, columns, "time"),
     )
     shown = {name: dynamics.movements[name] for name in _shown(visits)}
     panels = {columns.group_title(name, each.subjects): each.occupancy for name, each in shown.items()}
@@ -124,13 +135,18 @@ def _add_step_figures(page: Page, dynamics: Dynamics, summary: Summary, columns:
     movements = {name: dynamics.movements[name] for name in _shown(dynamics.visits)}
     comparable = movements if summary.are_schedules_alike else {ALL_SUBJECTS: dynamics.overall}
     table = dynamics.counted.table
+    curves = _gathered(dynamics, "curves")
     page.add_figure("diagram", lambda: transitions.draw_diagram(movements, states, columns), table)
     page.add_figure("transitions", lambda: transitions.draw_matrix(comparable, states, columns), table)
-    page.add_figure("dwell-curves", lambda: draw_dwelling(comparable, states, columns), _gathered(dynamics, "curves"))
-    page.add_table("mean-stays", dynamics.counted.stays)
-    page.add_table("dwell-times", _gathered(dynamics, "dwelling"))
-    page.add_table("stays", _dated(dynamics.stays, columns, "start", "end"))
-    page.add_table("steps", _dated(dynamics.steps, columns, "from_time", "to_time"))
+    page.add_figure("dwell-curves", lambda: draw_dwelling(comparable, states, columns), curves)
+    tables = {
+        "mean-stays": dynamics.counted.stays,
+        "dwell-times": _gathered(dynamics, "dwelling"),
+        "stays": _dated(dynamics.stays, columns, "start", "end"),
+        "steps": _dated(dynamics.steps, columns, "from_time", "to_time"),
+    }
+    for name, each in tables.items():
+        page.add_table(name, each)
 
 
 def _shown(visits: Visits) -> list[str]:
@@ -190,7 +206,7 @@ def _span(low: float, high: float, written: Callable[[float], str] = amount) -> 
     """An interval, which may be blank or have no upper end."""
     if pd.isna(low):
         return ""
-    return f"over {written(low)}" if pd.isna(high) else f"{written(low)}–{written(high)}"
+    return f"over {written(low)}" if pd.isna(high) else f"{written(low)} to {written(high)}"
 
 
 def _median_stay(dwelling: Any) -> str:

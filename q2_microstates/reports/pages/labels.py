@@ -9,8 +9,8 @@ from ..._core.labels.caveats import Clauses
 from ..._core.labels.comparison import Comparison
 from ..._core.labels.names import Names
 from ..figures.flows import add_flows
+from ..naming import colours_of, with_names_in
 from ..page import Page
-from ..style import colour
 
 PAIR_FIELDS = ("first", "second", "adjusted_rand", "samples", "matched", "blank", "absent")
 MOST_CELLS = 40_000  # of all cross-tables on the page
@@ -23,15 +23,14 @@ def write_comparison_report(
     """`caveats` and `names` go by labeling."""
     page = Page(folder)
     pairs = comparison.pairs
-    page.add_table("samples", comparison.labels)
+    page.add_table("samples", with_names_in(comparison.labels, names))
     page.add_table("agreement", pd.DataFrame({name: [getattr(pair, name) for pair in pairs] for name in PAIR_FIELDS}))
     for number, pair in enumerate(pairs, 1):
         if pair.samples:
             page.add_table(f"cross-table-{number}", pair.counts.rename_axis(f"{pair.first} \\ {pair.second}"))
-    colours = {
-        name: {label: colour(rank) for rank, label in enumerate(labels)} for name, labels in comparison.orders.items()
-    }
-    if has_flows := any(pair.samples for pair in pairs):
+    colours = {name: colours_of(labels) for name, labels in comparison.orders.items()}
+    has_flows = any(pair.samples for pair in pairs)
+    if has_flows:
         add_flows(page, comparison.labels, colours, names)
     page.write(
         "labels.html",

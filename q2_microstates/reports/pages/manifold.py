@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..._core.labels.names import names_in
 from ..._core.manifold import preprocessing, quality
-from ..._core.manifold.maps import MapView
+from ..._core.manifold.maps import DENSE_PERCENTILE, MapView
 from ..._core.manifold.results import DOMINATED, STRAY_PERCENT, THRESHOLDS, Learner, Structure, Support
 from ..._core.verdict.results import Outlook
 from ..._core.verdict.summary import StatesSummary
@@ -16,8 +16,8 @@ from ..figures import manifold as figures
 from ..figures.maps import add_map
 from ..figures.regions import add_map_figures
 from ..figures.valleys import add_densities
+from ..naming import colours_of
 from ..page import Page
-from ..style import colour
 
 PROJECTIONS: dict[Support, str] = {"compactness": "PC", "density": "LMNN"}
 # The constants of the method that the page quotes.
@@ -27,6 +27,7 @@ METHOD = {
     "explained": preprocessing.EXPLAINED,
     "most_discarded": 1 - quality.LEAST_SURVIVING,
     "dominated": DOMINATED,
+    "dense_percent": 100 - DENSE_PERCENTILE,
     "stray_percent": STRAY_PERCENT,
 }
 
@@ -35,7 +36,7 @@ def write_structure_report(
     folder: Path, states: pd.DataFrame, structure: Structure, views: Mapping[Learner, MapView]
 ) -> None:
     page = Page(folder, names_in(states))
-    colours = {state: colour(rank) for rank, state in enumerate(natural_order(states.state.dropna()))}
+    colours = colours_of(natural_order(states.state.dropna()))
 
     figures.add_components(page, structure)
     figures.add_quality(page, structure.quality)
@@ -45,7 +46,7 @@ def write_structure_report(
     if structure.borders:
         add_densities(page, structure.borders, colours, structure.caveats.units)
     for support in structure.shown:
-        _add_partition(page, structure, support)
+        _add_partition(page, structure, support, states.state)
     for learner, view in views.items():
         _add_maps(page, structure, learner, view, states.state)
     page.add_table("trials", structure.trials)
@@ -64,10 +65,14 @@ def write_structure_report(
     )
 
 
-def _add_partition(page: Page, structure: Structure, support: Support) -> None:
+def _add_partition(page: Page, structure: Structure, support: Support, states: pd.Series) -> None:
     clusters = structure.pictures[f"{support}-cluster"].dropna().map("cluster {:.0f}".format).rename("cluster")
     axis_labels = [f"{PROJECTIONS[support]} {axis}" for axis in (1, 2)]
-    add_map(page, support, structure.picture(support).loc[clusters.index], axis_labels, clusters)
+    points = structure.picture(support).loc[clusters.index]
+    if structure.shown[support] == structure.best:
+        add_map(page, support, points, axis_labels, states, beside=clusters)
+    else:
+        add_map(page, support, points, axis_labels, clusters)
 
 
 def _add_maps(page: Page, structure: Structure, learner: Learner, view: MapView, states: pd.Series) -> None:

@@ -6,11 +6,11 @@ from ..._core.mixtures.results import CRITERIA, SEARCHED_FEATURES, SEARCHED_SAMP
 from ..._core.tables.names import feature_names
 from ..._core.verdict.results import Outlook
 from ..._core.verdict.summary import StatesSummary
-from ..figures.maps import add_map
+from ..figures.maps import add_map, pco_labels
 from ..figures.mixtures import draw_certainty, draw_criteria, draw_profiles
 from ..figures.valleys import add_densities
+from ..naming import colours_of
 from ..page import Page
-from ..style import colour
 
 SHOWN_TAXA = 20  # in the figure of the profiles
 LEADING_TAXA = 3  # in each state's row of the table
@@ -18,7 +18,7 @@ LEADING_TAXA = 3  # in each state's row of the table
 
 def write_mixtures_report(folder: Path, fits: Fits) -> None:
     page = Page(folder, fits.names)
-    colours = {state: colour(rank) for rank, state in enumerate(fits.states)}
+    colours = colours_of(fits.states)
     telling = fits.telling_features(SHOWN_TAXA)
     leading = {state: fits.profiles[state].nlargest(LEADING_TAXA) for state in fits.states}
     # A feature has one name, all over the page.
@@ -29,10 +29,10 @@ def write_mixtures_report(folder: Path, fits: Fits) -> None:
     page.add_figure("profiles", lambda: draw_profiles(telling.drop(columns="taxon").rename(index=names)), telling)
     page.add_table("components", fits.components)
     if fits.states:
-        page.add_figure("posteriors", lambda: draw_certainty(fits), fits.samples[["state"]].join(fits.posteriors))
+        posteriors = fits.samples[["state"]].join(fits.posteriors)
+        page.add_figure("posteriors", lambda: draw_certainty(fits), posteriors)
         page.add_table("states", fits.per_state)
-        axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(fits.explained, start=1)]
-        add_map(page, "pcoa", fits.mapped, axis_labels, fits.samples.state)
+        add_map(page, "pcoa", fits.mapped, pco_labels(fits.explained), fits.samples.state)
     if fits.borders:
         add_densities(page, fits.borders, colours, fits.caveats.units)
     page.write(
@@ -41,7 +41,7 @@ def write_mixtures_report(folder: Path, fits: Fits) -> None:
         fits=fits,
         summary=StatesSummary.of(fits.samples),
         colours=colours,
-        leading={state: shares.rename(names).to_dict() for state, shares in leading.items()},
+        leading={state: shares.rename(names) for state, shares in leading.items()},
         criteria=CRITERIA,
         sure=SURE,
         searched={"samples": SEARCHED_SAMPLES, "features": SEARCHED_FEATURES},

@@ -14,15 +14,16 @@ from ..._core.results.states_table import AXIS_COLUMNS
 from ..._core.robust.summary import Summary, best_separated
 from ..._core.settings import Rule
 from ..._core.verdict.results import Outlook
+from ..._core.verdict.summary import StatesSummary
 from ..._core.wording import LABELS
 from ..figures.composition import add_bars
 from ..figures.curves import add_curves
 from ..figures.gradients import add_axis_bars, add_peaks
-from ..figures.maps import add_map
+from ..figures.maps import add_map, pco_labels
 from ..figures.valleys import add_densities
+from ..naming import colours_of
 from ..page import Page
 from ..sketch import Sketch
-from ..style import colour
 
 BAR_TAXA = 10
 MOST_SAMPLES = 15_000  # rows on the page: more would make it slow to open
@@ -66,12 +67,13 @@ def _context(summary: Summary) -> dict[str, Any]:
     borders = summary.states.borders
     return {
         "summary": summary,
+        "states": StatesSummary.of(summary.states.table),
         "scores": summary.scores,
         "decision": decision,
         "winner": decision.winner if decision else None,
         "winning_scores": summary.winning_scores,
-        "colours": _colours(summary),
-        "names": summary.composition.names if summary.composition else {},
+        "colours": colours_of(summary.per_state.index),
+        "has_taxa": bool(summary.composition and summary.composition.names),
         "finding": summary.states.finding,
         "borders": borders,
         "outlook": Outlook.of(borders, summary.caveats.subjects or len(summary.coordinates)),
@@ -82,25 +84,22 @@ def _context(summary: Summary) -> dict[str, Any]:
     }
 
 
-def _colours(summary: Summary) -> dict[str, str]:
-    return {state: colour(rank) for rank, state in enumerate(summary.per_state.index)}
-
-
 def _add_figures(page: Page, summary: Summary, column: pd.Series | None) -> None:
     decision = summary.states.decision
     composition = summary.composition
+    colours = colours_of(summary.per_state.index)
     add_curves(page, summary.scores, decision.rule if decision else Rule(), decision)
     _add_maps(page, summary, column)
     if summary.states.borders:
-        add_densities(page, summary.states.borders, _colours(summary), summary.caveats.units)
+        add_densities(page, summary.states.borders, colours, summary.caveats.units)
     if composition and composition.names:
-        add_bars(page, composition.shares(BAR_TAXA), composition.ranks, _colours(summary))
+        add_bars(page, composition.shares(BAR_TAXA), composition.ranks, colours)
     if composition and summary.gradients:
         _add_gradients(page, summary.gradients, summary.caveats.units, composition.ranks)
 
 
 def _add_maps(page: Page, summary: Summary, column: pd.Series | None) -> None:
-    axis_labels = [f"PCo {axis} ({share:.0%})" for axis, share in enumerate(summary.explained, start=1)]
+    axis_labels = pco_labels(summary.explained)
     arrows = summary.gradients.drivers.arrows if summary.gradients else None
     add_map(page, "pcoa", summary.coordinates, axis_labels, summary.states.table["state"], arrows=arrows)
     if column is not None:

@@ -9,15 +9,15 @@ from ..._core.verdict.summary import StatesSummary
 from ..figures.composition import add_bars
 from ..figures.signatures import MOST_BARS, draw_ranks, draw_samples
 from ..figures.valleys import add_densities
+from ..naming import colours_of
 from ..page import Page
-from ..style import colour
 
 SHOWN_TAXA = 20
 
 
 def write_signatures_report(folder: Path, summary: Summary) -> None:
     page = Page(folder, summary.composition.names)
-    colours = {name: colour(rank) for rank, name in enumerate(summary.model.states)}
+    colours = colours_of(summary.model.states)
 
     page.add_table("signatures", summary.per_signature)
     page.add_table("features", summary.model.means.T.rename_axis("feature-id"), digits=6)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..._core.robust.subset_comparison import MAP_SAMPLES, SAME, SIMILAR, Comparison
 from ..figures.subsets import add_subset_maps, add_subset_scores
+from ..naming import with_names_in
 from ..page import Page
 
 
@@ -18,7 +19,8 @@ def write_subsets_report(folder: Path, comparison: Comparison, skipped: Sequence
     if len(comparison.with_states) > 1:
         page.add_table("agreement", comparison.agreement)
     labels = pd.DataFrame({name: subset.labels for name, subset in comparison.subsets.items()})
-    page.add_table("samples", labels.rename_axis("sample-id"))
+    names = {name: subset.names for name, subset in comparison.subsets.items()}
+    page.add_table("samples", with_names_in(labels.rename_axis("sample-id"), names))
     page.write(
         "subsets.html",
         comparison=comparison,
