@@ -1,6 +1,7 @@
 """The table that compares the embeddings with each other, and with the principal components."""
 
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from ..runtime.workers import Workers
 from . import quality
+from .coranking import Coranking, corankings
 from .grids import describe
 from .preprocessing import Cloud
 from .results import QUALITY_COLUMNS, Trial
@@ -17,7 +19,10 @@ from .single_run import Run
 def quality_table(cloud: Cloud, run: Run, workers: Workers) -> pd.DataFrame:
     """How well the components and each embedding keep the filtered abundances, before and after discarding."""
     fits = [*_references(cloud, run.sizes.dimensions), *run.fits]
-    abundances, components, *others = workers.map("Measuring the embeddings", partial(_row, cloud, run.kept), fits)
+    rows = workers.map("Measuring the embeddings", partial(_row, cloud, run.kept), fits)
+    abundances, components, *others = (
+        pd.DataFrame(rows).join(_corankings(cloud, run.kept, fits, workers)).to_dict("records")
+    )
     projected_back = components | {"learner": "pca-linear", "error": _linear_error(cloud)}
     return pd.DataFrame([abundances, components, projected_back, *others]).reindex(columns=list(QUALITY_COLUMNS))
 
@@ -37,21 +42,28 @@ def _references(cloud: Cloud, dimensions: int) -> list[Trial]:
 def _row(cloud: Cloud, kept: dict[str, np.ndarray], fit: Trial) -> dict[str, Any]:
     if fit.points is None:
         return {"learner": fit.learner, "setting": f"failed: {fit.failure}"}
-    everyone = np.arange(len(cloud.values))
     row: dict[str, Any] = {"learner": fit.learner, "setting": describe(fit.setting)}
-    row |= _measures(cloud.values, fit.points, everyone)
-    if fit.learner in kept:
-        row |= {f"kept_{name}": value for name, value in _measures(cloud.values, fit.points, kept[fit.learner]).items()}
-        discarded = np.delete(everyone, kept[fit.learner])
+    row["error"] = quality.median_error(fit.points, cloud.values)
+    if (members := kept.get(fit.learner)) is not None:
+        discarded = np.delete(np.arange(len(cloud.values)), members)
         most_outlying = quality.by_outlier_factor(fit.points)[: len(discarded)]
+        row["kept_error"] = quality.median_error(fit.points[members], cloud.values[members])
         row["discarded"] = len(discarded)
         row["also_outlying"] = np.isin(discarded, most_outlying).mean() if len(discarded) else np.nan
     return row
 
 
-def _measures(values: np.ndarray, points: np.ndarray, members: np.ndarray) -> dict[str, float]:
-    q_local, q_global = quality.coranking(values[members], points[members])
-    return {"error": quality.median_error(points[members], values[members]), "q_local": q_local, "q_global": q_global}
+def _corankings(cloud: Cloud, kept: dict[str, np.ndarray], fits: list[Trial], workers: Workers) -> pd.DataFrame:
+    """A row for each fit that has points, by its place."""
+    everyone = np.arange(len(cloud.values))
+    embeddings = {place: fit.points for place, fit in enumerate(fits) if fit.points is not None}
+    subsets = []
+    for place in embeddings:
+        members = kept.get(fits[place].learner)
+        subsets.append([np.isin(everyone, each) for each in (everyone, members) if each is not None])
+    found = corankings(cloud.values, list(embeddings.values()), subsets, workers)
+    columns = [prefix + name for prefix in ("", "kept_") for name in Coranking._fields]
+    return pd.DataFrame([dict(zip(columns, chain(*each), strict=False)) for each in found], list(embeddings))
 
 
 def _linear_error(cloud: Cloud) -> float:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from ..runtime.compiling import kernel
 from ..tables.resampling import Resampler
 from .graphs import Neighbours
 
@@ -19,21 +20,40 @@ def estimate_dimension(neighbours: Neighbours, seed: int) -> float:
 
     A point's estimate is (k − 2) / Σ ln(T_k / T_j), over j < k, where T_j is the distance to its jth neighbour.
     """
+    is_apart = neighbours.distances > 0
     log_distances = np.log(neighbours.distances.clip(1e-300))
     resampler = Resampler(np.arange(len(log_distances)), seed)
-    means = [_mean_estimates(neighbours, log_distances, resampler.bootstrap(repeat)) for repeat in range(BOOTSTRAPS)]
+    means = []
+    for repeat in range(BOOTSTRAPS):
+        sums, reached = _log_ratio_sums(neighbours.indices, is_apart, log_distances, resampler.bootstrap(repeat))
+        ks = np.arange(K_STEP, reached + 1, K_STEP)
+        means.append(((ks - 2) / sums[:, : len(ks)].clip(1e-9)).mean(axis=0))
     return float(np.median(np.concatenate(means)))
 
 
-def _mean_estimates(neighbours: Neighbours, log_distances: np.ndarray, drawn: np.ndarray) -> np.ndarray:
-    """For each k, the mean estimate of the `drawn` points, from their neighbours among each other."""
-    is_usable = np.isin(neighbours.indices[drawn], drawn, kind="table") & (neighbours.distances[drawn] > 0)
-    max_k = min(MAX_K, is_usable.sum(axis=1).min())
-    is_used = is_usable & (is_usable.cumsum(axis=1) <= max_k)
-    logs = log_distances[drawn][is_used].reshape(len(drawn), max_k)
-    ks = np.arange(K_STEP, max_k + 1, K_STEP)
-    log_ratio_sums = ks * logs[:, ks - 1] - logs.cumsum(axis=1)[:, ks - 1]
-    return ((ks - 2) / log_ratio_sums.clip(1e-9)).mean(axis=0)
+@kernel
+def _log_ratio_sums(
+    indices: np.ndarray, is_apart: np.ndarray, log_distances: np.ndarray, drawn: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """The (drawn point, k) sums of ln(T_k / T_j) among the `drawn`, and the highest k that they all reach."""
+    is_drawn = np.zeros(len(indices), np.bool_)
+    for point in drawn:
+        is_drawn[point] = True
+    sums = np.zeros((len(drawn), MAX_K // K_STEP))
+    logs = np.empty(indices.shape[1])
+    reached = MAX_K
+    for row, point in enumerate(drawn):
+        found = 0
+        for rank, neighbour in enumerate(indices[point]):
+            logs[found] = log_distances[point, rank]
+            found += is_drawn[neighbour] & is_apart[point, rank]
+        reached = min(reached, found)
+        total = 0.0
+        for k in range(1, reached + 1):
+            total += logs[k - 1]
+            if k % K_STEP == 0:
+                sums[row, k // K_STEP - 1] = k * logs[k - 1] - total
+    return sums, reached
 
 
 def most_dimensions(points: int) -> int:

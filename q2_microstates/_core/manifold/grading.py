@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import entropy
+from scipy.special import entr
 
 from ..clustering.scoring import silhouettes
 from . import validity
-from .clusterers import Representation
-from .hdbscan import dbcv
+from .dbcv import dbcv
+from .representation import Representation
 from .results import THRESHOLDS, Grade, Support
 
 
@@ -34,19 +34,19 @@ class Grading(NamedTuple):
     note: str = ""  # why it was set aside, for the reader
 
 
-def score(representation: Representation, labels: np.ndarray, is_distinct: np.ndarray, seed: int) -> Scores:
-    """All scores but the prediction strength. `is_distinct` marks the first of any points that coincide."""
+def score(representation: Representation, labels: np.ndarray, cores: np.ndarray, seed: int) -> Scores:
+    """All scores but the prediction strength. `cores` are the points' `core_distances` under these labels."""
     steps = representation.distances.steps
     sizes = np.bincount(labels[labels >= 0])
     second_size = np.sort(sizes)[-2]
     coverage = sizes.sum() / len(labels)
-    density = dbcv(steps, labels, representation.dimensions, is_distinct)
+    density = dbcv(steps, labels, cores)
     return Scores(
         k=len(sizes),
         coverage=coverage,
         second_share=second_size / sizes.sum(),
         second_size=second_size,
-        entropy=entropy(sizes),
+        entropy=entr(sizes / sizes.sum()).sum(),
         silhouette=silhouettes(steps, labels).mean(),
         davies_bouldin=validity.davies_bouldin(representation, labels),
         dbcv=density,

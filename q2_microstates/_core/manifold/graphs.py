@@ -48,6 +48,10 @@ class Neighbours(NamedTuple):
         return (graph + graph.T) / 2
 
 
+def in_blocks(rows: np.ndarray, length: int) -> list[np.ndarray]:
+    return [rows[start : start + length] for start in range(0, len(rows), length)]
+
+
 def nearest_points(
     queries: np.ndarray, points: np.ndarray, count: int, metric: Metric
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -61,8 +65,7 @@ def nearest_points(
     indices = np.empty((len(queries), count), int)
     queries = np.ascontiguousarray(queries, float)
     points = np.ascontiguousarray(points, float)
-    for start in range(0, len(queries), BLOCK):
-        block = slice(start, start + BLOCK)
+    for block in in_blocks(np.arange(len(queries)), BLOCK):
         sums = _power_sums(queries[block], points, metric == "euclidean")
         least = np.sort(np.argpartition(sums, count - 1)[:, :count])
         order = np.take_along_axis(sums, least, 1).argsort(kind="stable")

@@ -15,7 +15,7 @@ from . import tsne as tsne_steps
 from . import umap as umap_steps
 from .autoencoder import encode
 from .dimension import NEIGHBOURS
-from .graphs import Metric, Neighbours, laplacian_eigenvectors, nearest_points
+from .graphs import Metric, Neighbours, in_blocks, laplacian_eigenvectors, nearest_points
 
 LANDMARKS = 300
 MANHATTAN_NEIGHBOURS = 150  # t-SNE takes three times its highest perplexity
@@ -48,7 +48,7 @@ def isomap(space: Space, dimensions: int, *, neighbours: int, metric: Metric) ->
     size = len(space.points)
     graph = _connect(nearest.graph(nearest.distances + 1e-12), space.points, metric)
     landmarks = np.random.default_rng(space.seed).permutation(size)[:LANDMARKS]
-    squares = dijkstra(graph, directed=False, indices=landmarks) ** 2
+    squares = dijkstra(graph.maximum(graph.T), indices=landmarks) ** 2
     squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh((squares[:, landmarks].mean(axis=0) - squares[:, landmarks]) / 2)
     values = values[::-1][:dimensions]
@@ -75,7 +75,7 @@ def lle(space: Space, dimensions: int, *, neighbours: int, regularisation: float
     """Locally linear embedding (Roweis and Saul 2000), or without `regularisation` LTSA (Zhang and Zha 2004)."""
     nearest = space.euclidean.first(neighbours)
     points = space.points
-    blocks = np.split(np.arange(len(points)), range(BLOCK, len(points), BLOCK))
+    blocks = in_blocks(np.arange(len(points)), BLOCK)
     if regularisation:
         weights = [
             _barycentres(points[nearest.indices[block]] - points[block, None], regularisation) for block in blocks

@@ -12,9 +12,9 @@ from ..tables.distances import distance_matrices, point_distances
 from ..tables.profiles import Profiles, scale_rows
 from ..verdict.grouping import largest_first
 from . import quality
-from .clusterers import Representation
 from .genera import genus_rule
 from .preprocessing import Cloud
+from .representation import Representation
 from .results import DISCARDED, NOISE, PASSING, Analysis, Support, Trial
 from .survey import Partition, Survey
 
@@ -93,12 +93,15 @@ def _representations(
 ) -> Iterator[tuple[str, Representation]]:
     """Each set of vectors, and then four distances between the abundances. One at a time, since each holds a matrix."""
     for name, points in vectors.items():
-        yield name, Representation(point_distances(points, "euclidean", workers), points.shape[1], points)
+        yield (
+            name,
+            Representation.of(point_distances(points, "euclidean", workers), points.shape[1], workers, points=points),
+        )
     size, taxa = cloud.values.shape
     for name, metric in (("manhattan", "cityblock"), ("euclidean", "euclidean")):
-        yield name, Representation(point_distances(cloud.values, metric, workers), taxa)
+        yield name, Representation.of(point_distances(cloud.values, metric, workers), taxa, workers)
     if cloud.values.min() >= 0:  # the paper's positive controls are signed
         rows = scale_rows(sparse.csr_array(cloud.values))
         profiles = Profiles(rows, pd.RangeIndex(size), cloud.taxa, cloud.taxa[:0], {}, np.ones(size))
         for name in ("braycurtis", "rjsd"):
-            yield name, Representation(next(distance_matrices(profiles, [name], workers))[1], taxa)
+            yield name, Representation.of(next(distance_matrices(profiles, [name], workers))[1], taxa, workers)

@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..runtime.workers import Workers
 from . import validity
-from .clusterers import Family, Representation, cluster, families
+from .clusterers import Family, cluster, families
+from .dbcv import core_distances
 from .grading import Grading, Scores, grade, needs_prediction_strength, score
+from .representation import Representation
 from .results import GENUS_RULE, NOISE, STORED_SUPPORTS, THRESHOLDS
 from .trials import FAILURES
 
@@ -62,19 +63,13 @@ class Survey:
                 else:
                     alike[clustering.family.clusterer, clustering.labels.tobytes()].append(clustering)
 
-        graded = workers.map(f"Scoring {self.name}", self._grade, alike.values())
-        partitions = [partition for same_labels in graded for partition in same_labels]
+        partitions = self._grade_all(list(alike.values()), workers) if alike else []
         if enterotypes is not None and len(set(enterotypes) - {NOISE}) > 1:
-            partitions.append(self._reference(enterotypes))
+            partitions.append(self._reference(enterotypes, workers))
         return partitions + rejected
 
-    @cached_property
-    def _is_distinct(self) -> np.ndarray:
-        """Whether a point coincides with no earlier one."""
-        return np.array([row[:point].all() for point, row in enumerate(self.representation.distances.steps)])
-
     def _cluster(self, family: Family) -> list[Clustering]:
-        everyone = np.arange(len(self.representation.distances.steps))
+        everyone = np.arange(self.representation.size)
         try:
             screened = [validity.screen(labels) for labels in cluster(self.representation, family, everyone, self.seed)]
         except FAILURES as error:
@@ -87,11 +82,20 @@ class Survey:
                 clusterings.append(Clustering(family, variant, outcome))
         return clusterings
 
-    def _grade(self, alike: list[Clustering]) -> list[Partition]:
+    def _grade_all(self, groups: list[list[Clustering]], workers: Workers) -> list[Partition]:
+        cores = self._cores(np.array([alike[0].labels for alike in groups]), workers)
+        graded = workers.map(f"Scoring {self.name}", lambda task: self._grade(*task), zip(groups, cores, strict=True))
+        return [partition for same_labels in graded for partition in same_labels]
+
+    def _cores(self, labellings: np.ndarray, workers: Workers) -> np.ndarray:
+        view = self.representation
+        return core_distances(view.distances.steps, labellings, view.dimensions, view.is_distinct, workers)
+
+    def _grade(self, alike: list[Clustering], cores: np.ndarray) -> list[Partition]:
         """Settings of a clusterer that give the same labels share their scores."""
         labels = alike[0].labels
         assert labels is not None
-        scores = score(self.representation, labels, self._is_distinct, self.seed)
+        scores = score(self.representation, labels, cores, self.seed)
         if needs_prediction_strength(scores):
             scores = scores._replace(prediction_strength=self._best_strength(alike))
         return [self._partition(clustering, grade(scores), scores) for clustering in alike]
@@ -121,10 +125,10 @@ class Survey:
         setting = family.describe(clustering.variant, is_matrix=self.representation.points is None)
         return Partition(self.name, family.clusterer, setting, grading, scores, clustering.labels)
 
-    def _reference(self, enterotypes: np.ndarray) -> Partition:
+    def _reference(self, enterotypes: np.ndarray, workers: Workers) -> Partition:
         """The genus rule is scored for comparison, and never gives the states."""
         is_matched = enterotypes != NOISE
         labels = np.full(len(enterotypes), NOISE, np.int16)
         labels[is_matched] = np.unique(enterotypes[is_matched], return_inverse=True)[1]
-        scores = score(self.representation, labels, self._is_distinct, self.seed)
+        scores = score(self.representation, labels, self._cores(labels[None], workers)[0], self.seed)
         return Partition(self.name, GENUS_RULE, "", Grading("reference"), scores)

@@ -15,11 +15,15 @@ from ..runtime.compiling import reordering_kernel
 from .graphs import Neighbours
 
 ITERATIONS = 250
+SMALL_ITERATIONS = 500  # they cost little there
+SMALL = 1000  # points
 EXAGGERATED = 70  # the first iterations
 LEARNING_RATE = 200  # more on a large table, and less on a small one, whose points it would fling away
 MOMENTUM = 0.8
 STRIDE = 10  # iterations between checks
 LANES = 64  # loops over points run to a multiple of this, so that they vectorise whole
+ROWS = 4  # points that meet the others together, so that those are read a quarter as often
+CACHE_LINE = 64  # bytes
 
 
 def affinities(neighbours: Neighbours, perplexity: float) -> sparse.csr_matrix:
@@ -40,16 +44,39 @@ def optimise(joint: sparse.csr_matrix, start: np.ndarray, exaggeration: float, c
 
     Each point's affinities sum to about 1/n, so a rate that grows with n needs far fewer iterations than a fixed one.
     """
-    axes = np.ascontiguousarray((start * 1e-4 / start[:, 0].std()).T, np.float32)
-    for factor, count in ((exaggeration, EXAGGERATED), (1, ITERATIONS - EXAGGERATED)):
-        rate = float(max(min(LEARNING_RATE, len(start)), len(start) / (4 * factor)))
-        weights = (factor * joint.data).astype(np.float32)
+    size = len(start)
+    iterations = SMALL_ITERATIONS if size <= SMALL else ITERATIONS
+    pairs = sparse.tril(joint, -1, "csr")
+    axes = padded((start * 1e-4 / start[:, 0].std()).T.astype(np.float32))
+    total = size * (size - 1.0)  # of the kernel, while the points all but coincide
+    for factor, count in ((exaggeration, EXAGGERATED), (1, iterations - EXAGGERATED)):
+        rate = float(max(min(LEARNING_RATE, size), size / (4 * factor)))
+        weights = (factor * pairs.data).astype(np.float32)
         step = np.zeros_like(axes)
         gains = np.ones_like(axes)
         for _ in range(count // STRIDE):
             check()
-            _descend(axes, step, gains, joint.indptr, joint.indices, weights, rate)
-    return axes.T.astype(float, order="C")
+            total = _descend(axes, step, gains, pairs.indptr, pairs.indices, weights, total, rate)
+    return axes[:, :size].T.astype(float, order="C")
+
+
+@reordering_kernel
+def padded(axes: np.ndarray) -> np.ndarray:
+    """A copy of (dimension, point) coordinates, with zeros up to a multiple of LANES points."""
+    dimensions, size = axes.shape
+    wider = _aligned_zeros(dimensions, size + -size % LANES, axes)
+    for axis in range(dimensions):
+        for i in range(size):
+            wider[axis, i] = axes[axis, i]
+    return wider
+
+
+@reordering_kernel
+def _aligned_zeros(height: int, width: int, like: np.ndarray) -> np.ndarray:
+    """Zeros that begin a cache line. Vectors that straddle two lines take half as long again."""
+    spare = np.zeros(height * width + CACHE_LINE, like.dtype)
+    first = -np.int64(spare.ctypes.data) % CACHE_LINE // spare.itemsize
+    return spare[first : first + height * width].reshape(height, width)
 
 
 @reordering_kernel
@@ -60,65 +87,103 @@ def _descend(
     starts: np.ndarray,
     partners: np.ndarray,
     weights: np.ndarray,
+    total: float,
     rate: float,
-) -> None:
+) -> float:
     for _ in range(STRIDE):
-        slope = gradient(axes, starts, partners, weights)
+        slope, total = gradient(axes, starts, partners, weights, total)
         for axis in range(axes.shape[0]):
             for i in range(axes.shape[1]):
                 is_turning = step[axis, i] * slope[axis, i] >= 0
                 gains[axis, i] = max(0.8 * gains[axis, i], 0.01) if is_turning else gains[axis, i] + 0.2
                 step[axis, i] = MOMENTUM * step[axis, i] - rate * gains[axis, i] * slope[axis, i]
                 axes[axis, i] += step[axis, i]
+    return total
 
 
 @reordering_kernel
-def gradient(axes: np.ndarray, starts: np.ndarray, partners: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Of the Kullback–Leibler divergence, at the (dimension, point) coordinates `axes`. Each pair is visited once."""
-    dimensions, size = axes.shape
-    real = axes.dtype.type
+def gradient(
+    axes: np.ndarray, starts: np.ndarray, partners: np.ndarray, weights: np.ndarray, last_total: float
+) -> tuple[np.ndarray, float]:
+    """Of the Kullback–Leibler divergence at the `padded` coordinates, and the kernel's total over all pairs.
+
+    `starts`, `partners` and `weights` hold the affinities below the diagonal. The repulsion is divided by the last
+    iteration's total, so that each pair's attraction can join it at once.
+    """
+    dimensions, room = axes.shape
+    size = len(starts) - 1
     freedom = max(dimensions - 1, 1)
-    least = real(1e-24 ** (2 / (freedom + 3)))  # keeps the powers clear of subnormal numbers, which are slow
-    attraction = np.zeros_like(axes)
-    repulsion = np.zeros_like(axes)
-    near = np.empty(size, axes.dtype)
-    force = np.empty(size, axes.dtype)
+    slope = _aligned_zeros(dimensions, room, axes)
+    near = _aligned_zeros(ROWS, room, axes)
+    forces = _aligned_zeros(ROWS, room, axes)
     total = 0.0
-    for i in range(1, size):
-        # Whole vectors, since a scalar remainder costs as much as the rest. The surplus gets no force.
-        width = uint64(min(-(-i // LANES) * LANES, size))
-        for j in range(width):
-            near[j] = freedom
-        for axis in range(dimensions):
-            place = axes[axis, i]
-            for j in range(width):
-                near[j] += (place - axes[axis, j]) * (place - axes[axis, j])
-        for j in range(width):
-            near[j] = max(real(freedom) / near[j], least)
-            force[j] = (near[j] if freedom % 2 else np.sqrt(near[j])) if j < uint64(i) else real(0)
-        for _ in range(freedom // 2):
-            for j in range(width):
-                force[j] *= near[j]
-        row_total = real(0)
-        for j in range(width):
-            row_total += force[j]
-            force[j] *= near[j]
-        total += 2 * row_total
-        for axis in range(dimensions):
-            place = axes[axis, i]
-            push = real(0)
-            for j in range(width):
-                pair = force[j] * (place - axes[axis, j])
-                push += pair
-                repulsion[axis, j] -= pair
-            repulsion[axis, i] += push
-        for entry in range(starts[i], starts[i + 1]):
-            partner = uint64(partners[entry])
-            for axis in range(dimensions if partner < uint64(i) else 0):
-                pair = weights[entry] * near[partner] * (axes[axis, i] - axes[axis, partner])
-                attraction[axis, i] += pair
-                attraction[axis, partner] -= pair
+    for first in range(0, size, ROWS):
+        width = uint64((first // LANES + 1) * LANES)
+        _add_squares(axes, first, width, freedom, near)
+        for row in range(ROWS):
+            i = first + row
+            total += 2 * _repel(near[row], forces[row], i if i < size else 0, width, freedom)
+            for entry in range(starts[min(i, size)], starts[min(i + 1, size)]):
+                partner = uint64(partners[entry])
+                forces[row, partner] -= last_total * weights[entry] * near[row, partner]
+        _exert(axes, first, width, forces, slope)
     for axis in range(dimensions):
         for i in range(size):
-            attraction[axis, i] = 2 * (freedom + 1) / freedom * (attraction[axis, i] - repulsion[axis, i] / total)
-    return attraction
+            slope[axis, i] *= 2 * (freedom + 1) / (freedom * last_total)
+    return slope, total
+
+
+@reordering_kernel
+def _add_squares(axes: np.ndarray, first: int, width: np.uint64, base: int, sums: np.ndarray) -> None:
+    """Fill `sums` with `base` plus the squared distances from the ROWS points that begin at `first`."""
+    for row in range(ROWS):
+        for j in range(width):
+            sums[row, j] = base
+    for axis in range(len(axes)):
+        places = axes[axis]
+        a, b, c, d = places[first], places[first + 1], places[first + 2], places[first + 3]
+        for j in range(width):
+            other = places[j]
+            sums[0, j] += (a - other) * (a - other)
+            sums[1, j] += (b - other) * (b - other)
+            sums[2, j] += (c - other) * (c - other)
+            sums[3, j] += (d - other) * (d - other)
+
+
+@reordering_kernel
+def _repel(near: np.ndarray, forces: np.ndarray, count: int, width: np.uint64, freedom: int) -> float:
+    """Turn ν + d² into the nearness ν / (ν + d²), fill in the first `count` repulsions, and give the kernel's sum."""
+    real = near.dtype.type
+    least = real(1e-24 ** (2 / (freedom + 3)))  # keeps the powers clear of subnormal numbers, which are slow
+    for j in range(width):
+        near[j] = max(real(freedom) / near[j], least)
+        forces[j] = (near[j] if freedom % 2 else np.sqrt(near[j])) if j < uint64(count) else real(0)
+    for _ in range(freedom // 2):
+        for j in range(width):
+            forces[j] *= near[j]
+    total = real(0)
+    for j in range(width):
+        total += forces[j]
+        forces[j] *= near[j]
+    return total
+
+
+@reordering_kernel
+def _exert(axes: np.ndarray, first: int, width: np.uint64, forces: np.ndarray, slope: np.ndarray) -> None:
+    """Add the forces between the ROWS points that begin at `first` and the others to the slopes of both."""
+    for axis in range(len(axes)):
+        places = axes[axis]
+        a, b, c, d = places[first], places[first + 1], places[first + 2], places[first + 3]
+        on_a = on_b = on_c = on_d = axes.dtype.type(0)
+        for j in range(width):
+            from_a = forces[0, j] * (a - places[j])
+            from_b = forces[1, j] * (b - places[j])
+            from_c = forces[2, j] * (c - places[j])
+            from_d = forces[3, j] * (d - places[j])
+            slope[axis, j] += from_a + from_b + from_c + from_d
+            on_a += from_a
+            on_b += from_b
+            on_c += from_c
+            on_d += from_d
+        for row, on_row in enumerate((on_a, on_b, on_c, on_d)):
+            slope[axis, first + row] -= on_row

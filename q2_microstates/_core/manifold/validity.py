@@ -11,7 +11,7 @@ from ..clustering.linkage import cluster_sums
 from ..clustering.scoring import weakest_pairs
 from ..labels.agreement import count_pairs
 from ..tables.resampling import Resampler
-from .clusterers import Representation
+from .representation import Representation
 from .results import NOISE
 
 MOST_NOISE = 0.4
@@ -68,9 +68,10 @@ def vote(representation: Representation, labels: np.ndarray, voters: np.ndarray,
     """Labels for `samples` from their five nearest voters: by inverse distance, or in a distance matrix equally."""
     distances, positions = representation.nearest(samples, voters, min(VOTERS, len(voters)))
     weights = np.ones(distances.shape) if representation.points is None else 1 / (distances + 1e-9)
-    tally = np.zeros((len(samples), labels.max() + 1))
+    clusters = int(labels.max()) + 1
+    cells = clusters * np.arange(len(samples))[:, None] + labels[voters][positions]  # of a (sample, cluster) tally
+    tally = np.bincount(cells.ravel(), weights.ravel(), clusters * len(samples)).reshape(-1, clusters)
     predicted = np.full(len(labels), NOISE, np.int16)
-    np.add.at(tally, (np.arange(len(samples))[:, None], labels[voters[positions]]), weights)
     predicted[samples] = tally.argmax(axis=1)
     return predicted
 
@@ -102,7 +103,7 @@ def prediction_strength(
 
     `recluster` labels each half of a split, and the vote carries labels over. A split with a rejected half scores 0.
     """
-    size = len(representation.distances.steps)
+    size = representation.size
 
     def one(halves: tuple[np.ndarray, np.ndarray]) -> float:
         labels = np.full(size, NOISE, np.int16)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.special import logsumexp
 from sklearn import cluster as stock
 from sklearn.datasets import make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
@@ -10,10 +11,11 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from q2_microstates._core.clustering.kmeans import kmeans
 from q2_microstates._core.manifold import validity
-from q2_microstates._core.manifold.clusterers import Family, Representation, cluster
+from q2_microstates._core.manifold.clusterers import Family, cluster
+from q2_microstates._core.manifold.dbcv import core_distances, dbcv
 from q2_microstates._core.manifold.genera import genus_rule, genus_shares
 from q2_microstates._core.manifold.grading import Scores, grade
-from q2_microstates._core.manifold.hdbscan import dbcv
+from q2_microstates._core.manifold.representation import Representation
 from q2_microstates._core.manifold.survey import Survey
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.tables.distances import point_distances
@@ -22,9 +24,8 @@ RECORDED = json.loads((Path(__file__).parents[2] / "recorded" / "dbcv.json").rea
 
 
 def represent(points, as_matrix=False):
-    return Representation(
-        point_distances(points, "euclidean", Workers()), points.shape[1], None if as_matrix else points
-    )
+    distances = point_distances(points, "euclidean", Workers())
+    return Representation.of(distances, points.shape[1], Workers(), points=None if as_matrix else points)
 
 
 def labels_of(points, clusterer, parameter, variant, as_matrix=False):
@@ -32,8 +33,9 @@ def labels_of(points, clusterer, parameter, variant, as_matrix=False):
 
 
 def dbcv_of(points, labels):
-    is_distinct = np.isin(np.arange(len(points)), np.unique(points, axis=0, return_index=True)[1])
-    return dbcv(represent(points).distances.steps, labels, points.shape[1], is_distinct)
+    view = represent(points)
+    (cores,) = core_distances(view.distances.steps, labels[None], points.shape[1], view.is_distinct, Workers())
+    return dbcv(view.distances.steps, labels, cores)
 
 
 @pytest.mark.parametrize("case", RECORDED["cases"], ids=lambda case: f"{case['dbcv']:.2f}")
@@ -46,6 +48,20 @@ def test_dbcv_merges_coincident_points_and_is_undefined_for_a_lone_one():
     points, labels = make_blobs(60, centers=2, random_state=0)
     assert dbcv_of(np.r_[points, points], np.r_[labels, labels]) == pytest.approx(dbcv_of(points, labels))
     assert np.isnan(dbcv_of(points, np.r_[2, labels[1:]]))
+
+
+@pytest.mark.parametrize("power", [1, 2, 9, 700])
+def test_core_distances_equal_the_formula_even_beside_a_point_of_another_cluster(power):
+    rng = np.random.default_rng(power)
+    points = rng.normal(size=(150, 3))
+    points[75:] = points[:75] + 1e-6
+    labellings = rng.integers(-1, 3, (4, 150))
+    steps = represent(points).distances.steps
+    expected = np.full(labellings.shape, np.nan)
+    for row, point in np.argwhere(labellings >= 0):
+        others = steps[point, (labellings[row] == labellings[row, point]) & (np.arange(150) != point)].astype(float)
+        expected[row, point] = np.exp(-logsumexp(-power * np.log(others), b=1 / len(others)) / power)
+    np.testing.assert_allclose(core_distances(steps, labellings, power, np.ones(150, bool), Workers(2)), expected)
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -3,20 +3,33 @@ import hashlib
 
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.linalg import subspace_angles
 from scipy.optimize import approx_fprime
 from scipy.spatial.distance import pdist, squareform
 from sklearn import manifold
 from sklearn.datasets import make_blobs, make_swiss_roll
-from sklearn.neighbors import KernelDensity, KNeighborsRegressor
+from sklearn.neighbors import KernelDensity, KNeighborsRegressor, LocalOutlierFactor
 
-from q2_microstates._core.manifold import autoencoder, grids, learners, maps, projections, quality, search, tsne
+from q2_microstates._core.manifold import (
+    autoencoder,
+    coranking,
+    dimension,
+    grids,
+    learners,
+    maps,
+    projections,
+    quality,
+    search,
+    tsne,
+)
 from q2_microstates._core.manifold.dimension import estimate_dimension
 from q2_microstates._core.manifold.graphs import Neighbours
 from q2_microstates._core.manifold.learning import fingerprint
 from q2_microstates._core.manifold.preprocessing import Cloud
 from q2_microstates._core.manifold.results import Options
 from q2_microstates._core.runtime.workers import Workers
+from q2_microstates._core.tables.resampling import Resampler
 from tests.helpers import frame, profiles_of
 
 
@@ -59,15 +72,46 @@ def test_the_dimension_of_a_sphere_is_recovered(dimensions):
     assert estimate_dimension(Neighbours.of(points, 220), 0) == pytest.approx(dimensions, rel=0.1)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_q_local_and_global_equal_a_plain_coranking_matrix(seed):
-    points = np.random.default_rng(seed).normal(size=(300, 6))
-    high, low = (squareform(pdist(each)).argsort().argsort() for each in (points, points[:, :3]))
-    matrix = np.zeros((300, 300))
+def test_the_dimension_equals_the_formula_on_each_bootstrap():
+    points = np.random.default_rng(0).normal(size=(40, 3))
+    bootstraps = [Resampler(np.arange(40), 0).bootstrap(repeat) for repeat in range(dimension.BOOTSTRAPS)]
+    means = []
+    for drawn in bootstraps:
+        nearest = np.sort(squareform(pdist(points[drawn])))[:, 1:]
+        for k in range(5, len(drawn), 5):
+            means.append(np.mean((k - 2) / np.log(nearest[:, k - 1, None] / nearest[:, :k]).sum(axis=1)))
+    assert estimate_dimension(Neighbours.of(points, 220), 0) == pytest.approx(np.median(means))
+
+
+def plain_coranking(original, embedding, is_ranking):
+    size = len(original)
+    high, low = (squareform(pdist(each)).argsort().argsort()[is_ranking] for each in (original, embedding))
+    matrix = np.zeros((size, size))
     np.add.at(matrix, (high, low), 1)
-    kept = np.array([matrix[1 : k + 1, 1 : k + 1].sum() / (k * 300) for k in range(1, 300)])
-    best = np.argmax(kept - np.arange(1, 300) / 299) + 1
-    assert quality.coranking(points, points[:, :3]) == pytest.approx((kept[:best].mean(), kept[best:].mean()))
+    kept = np.array([matrix[1 : k + 1, 1 : k + 1].sum() / (k * len(high)) for k in range(1, size)])
+    best = np.argmax(kept - np.arange(1, size) / (size - 1)) + 1
+    return kept[:best].mean(), kept[best:].mean()
+
+
+@pytest.mark.parametrize(("exact_up_to", "rows"), [(300, 300), (299, 100)])
+@pytest.mark.parametrize("seed", range(3))
+def test_q_local_and_global_equal_a_plain_coranking_matrix(seed, exact_up_to, rows, monkeypatch):
+    monkeypatch.setattr(coranking, "EXACT_UP_TO", exact_up_to)
+    monkeypatch.setattr(coranking, "SAMPLED_ROWS", 100)
+    is_ranking = np.isin(np.arange(300), np.random.default_rng(0).choice(300, rows, replace=False))
+    points = np.random.default_rng(seed).normal(size=(300, 6))
+    embeddings = [points[:, :3], points[:, 1:]]
+    subsets = [np.ones(300, bool), points[:, 5] < 1]
+    expected = [
+        [plain_coranking(points[subset], each[subset], is_ranking[subset]) for subset in subsets] for each in embeddings
+    ]
+    np.testing.assert_allclose(coranking.corankings(points, embeddings, [subsets, subsets], Workers(2)), expected)
+
+
+def test_outliers_come_in_scikit_learns_order():
+    points = np.random.default_rng(0).standard_t(3, size=(200, 4))
+    expected = LocalOutlierFactor(30).fit(points).negative_outlier_factor_.argsort()
+    assert list(quality.by_outlier_factor(points)) == list(expected)
 
 
 def test_reconstruction_equals_leaving_one_out():
@@ -89,7 +133,7 @@ def test_two_rounds_discard_the_worst():
     assert (len(kept), kept.min() >= 5) == (361, True)
 
 
-@pytest.mark.parametrize(("dimensions", "size"), [(2, 2 * tsne.LANES + 9), (3, 25), (4, 25), (7, 25)])
+@pytest.mark.parametrize(("dimensions", "size"), [(2, 2 * tsne.LANES + 9), (3, tsne.LANES), (4, 25), (7, 25)])
 def test_tsnes_gradient_passes_finite_differences(dimensions, size):
     rng = np.random.default_rng(0)
     joint, axes = tsne.affinities(Neighbours.of(rng.normal(size=(size, 5)), 24), 4), rng.normal(size=(dimensions, size))
@@ -99,8 +143,12 @@ def test_tsnes_gradient_passes_finite_differences(dimensions, size):
         q = (1 + pdist(flat.reshape(axes.shape).T, "sqeuclidean") / freedom) ** (-(freedom + 1) / 2)
         return -2 * p @ np.log(q / (2 * q.sum()))
 
-    ours = tsne.gradient(axes, joint.indptr, joint.indices, joint.data)
-    np.testing.assert_allclose(ours.ravel(), approx_fprime(axes.ravel(), divergence, 1e-7), atol=1e-6)
+    pairs = sparse.tril(joint, -1, "csr")
+    arguments = tsne.padded(axes), pairs.indptr, pairs.indices, pairs.data
+    _, total = tsne.gradient(*arguments, 1.0)
+    ours, _ = tsne.gradient(*arguments, total)
+    np.testing.assert_allclose(ours[:, :size].ravel(), approx_fprime(axes.ravel(), divergence, 1e-7), atol=1e-6)
+    assert not ours[:, size:].any()
 
 
 def test_the_autoencoders_gradient_passes_finite_differences():
