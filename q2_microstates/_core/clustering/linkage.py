@@ -13,6 +13,7 @@ import numpy as np
 from numpy import int64, uint64
 
 from ..runtime.compiling import kernel
+from ..runtime.vectors import LINE_BYTES, prefetch
 
 # A key is a sum of distances, shifted over the tag of its column. So the least key names the nearest member and,
 # of equally near ones, the earliest.
@@ -22,6 +23,9 @@ REACHED = 2**63 - 1  # the tag of a member that no longer waits: all its bits ar
 NONE = -1  # in place of a slot, a column or a member
 FIRST_ROWS = 41  # doubled whenever they run out. With a power of two, a column would crowd one set of the cache.
 NARROW = 128  # rows this short are not worth closing up
+AHEAD = 1024  # entries of a row of distances that are on their way from memory while it is read
+LINE = LINE_BYTES // 4  # distances in a line of the cache
+ROUNDING = 1 + 1e-12  # the most by which a product of floats may fall short
 
 
 class Columns(NamedTuple):
@@ -168,8 +172,14 @@ def _reach(
     sample = columns.samples[column]
     columns.tags[column] = REACHED
     columns.of_member[member] = NONE
+    for x in range(0, AHEAD, LINE):
+        prefetch(distances, sample, x)
+    for place in range(live):
+        prefetch(rows, clusters.slots[place], column)
     for x in range(uint64(width)):
-        rows[slot, x] = distances[sample, columns.samples[x]]
+        waiting = columns.samples[x]
+        prefetch(distances, sample, waiting + AHEAD)
+        rows[slot, x] = distances[sample, waiting]
     for place in range(live):
         other = clusters.slots[place]
         between[slot, other] = between[other, slot] = rows[other, column]
@@ -192,18 +202,21 @@ def _least_key(rows: np.ndarray, slot: int, tags: np.ndarray, width: int) -> int
 def _nearest(tip: int, previous: int, clusters: Clusters, live: int, between: np.ndarray) -> tuple[float, int, int]:
     """The mean distance, the leader and the slot of the tip's nearest neighbour. A waiting member's slot is NONE."""
     key = clusters.least_key[tip]
-    least = np.inf if key == REACHED else (key >> TAG_BITS) / clusters.size[tip]
+    size = clusters.size[tip]
+    least = np.inf if key == REACHED else (key >> TAG_BITS) / size
     leader = key & TAG_MASK
     nearest = NONE
     for place in range(live):
-        slot = clusters.slots[place]
-        mean = between[tip, slot] / (clusters.size[tip] * clusters.size[slot])
-        if mean > least or (clusters.is_chained[slot] and slot != previous):
+        slot = uint64(clusters.slots[place])
+        if between[tip, slot] > least * size * ROUNDING * clusters.size[slot]:
+            continue  # as most do, without a division
+        mean = between[tip, slot] / (size * clusters.size[slot])
+        if mean > least or (clusters.is_chained[slot] and int64(slot) != previous):
             continue
         if mean < least or clusters.leader[slot] < leader:
             least = mean
             leader = clusters.leader[slot]
-            nearest = slot
+            nearest = int64(slot)
     return least, leader, nearest
 
 

@@ -18,10 +18,12 @@ import numpy as np
 from numpy import int32, int64, uint16, uint64
 
 from ..runtime.compiling import kernel
+from ..runtime.vectors import LINE_BYTES, aligned, prefetch
 
 COARSE = 16  # the low bits that screening ignores
 FAR = np.uint32(2**32 - 1)  # the distance to a medoid that is not there
-LANES = 32  # rows are padded to a multiple of this, so that vector loops leave no remainder
+STRETCH = 128  # coarse rows are padded to a multiple of this, and are streamed a stretch at a time
+LINE = LINE_BYTES // 2  # coarse distances in a line of the cache
 MOST_COARSE = 2**15 - 1  # so that the difference of two coarse distances fits an int16
 MOST_INT32 = 2**31 - 1
 MOST_INT64 = 2**63 - 1
@@ -53,22 +55,19 @@ def pam(distances: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.n
     k clusters where the members have fewer than k distinct profiles. Ties follow R's
     ``cluster::pam`` on the members in the order given.
     """
-    return _pam(distances, coarsened(distances, members), members, others, ks)
+    return _pam(distances, room_for_coarse(len(members)), members, others, ks)
 
 
-def coarsened(distances: np.ndarray, members: np.ndarray) -> np.ndarray:
-    """The leading bits of the distances among `members`, in padded rows."""
+def room_for_coarse(size: int) -> np.ndarray:
     # NumPy asks the system for huge pages, and numba does not: on large tables, page faults would take a third of PAM.
-    coarse = np.empty((len(members), math.ceil(len(members) / LANES) * LANES), uint16)
-    _coarsen(distances, members, coarse)
-    return coarse
+    return np.empty((size, math.ceil(size / STRETCH) * STRETCH), uint16)
 
 
 @kernel
 def _pam(
     distances: np.ndarray, coarse: np.ndarray, members: np.ndarray, others: np.ndarray, ks: np.ndarray
 ) -> np.ndarray:
-    built = _no_medoids(coarse, ks[-1])
+    built = _no_medoids(_coarsen(distances, members, coarse), len(members), ks[-1])
     labels = np.full((len(ks), len(distances)), -1, np.int16)
     k = int64(0)  # typed, as are the flags below: numba compiles a callee anew for each literal
     for row in range(len(ks)):
@@ -90,34 +89,36 @@ def _pam(
 
 
 @kernel
-def _coarsen(distances: np.ndarray, members: np.ndarray, coarse: np.ndarray) -> None:
+def _coarsen(distances: np.ndarray, members: np.ndarray, coarse: np.ndarray) -> np.ndarray:
+    """Fill `coarse` with the leading bits of the distances among `members`, and return the sums of its columns."""
     size, width = coarse.shape
+    totals = aligned(np.zeros(width, int32))
     columns = members.astype(np.uint32)
     for o in range(size):
-        row = distances[members[o]]
+        sample = members[o]
+        next_sample = members[min(o + 1, size - 1)]
         for c in range(uint64(size)):
-            coarse[o, c] = row[columns[c]] >> COARSE
+            column = columns[c]
+            prefetch(distances, next_sample, column)
+            coarse[o, c] = distances[sample, column] >> COARSE
         for c in range(size, width):
             coarse[o, c] = 0
         for c in range(uint64(width)):  # apart from the gathering, so that it vectorises
             coarse[o, c] = min(coarse[o, c], uint16(MOST_COARSE))
+            totals[c] += coarse[o, c]
+    return totals
 
 
 @kernel
-def _no_medoids(coarse: np.ndarray, slots: int) -> Search:
-    size, width = coarse.shape
-    added = np.zeros(width, int32)
-    for o in range(size):
-        for c in range(uint64(width)):
-            added[c] += coarse[o, c]
+def _no_medoids(totals: np.ndarray, size: int, slots: int) -> Search:
     return Search(
         medoids=np.zeros(slots, int64),
         to_medoid=np.empty((slots, size), np.uint32),
         nearest=np.zeros(size, int32),
         first=np.full(size, FAR),
         second=np.full(size, FAR),
-        added=added,
-        removed=np.zeros((slots, width), int32),
+        added=totals,
+        removed=aligned(np.zeros((slots, len(totals)), int32)),
     )
 
 
@@ -125,7 +126,7 @@ def _no_medoids(coarse: np.ndarray, slots: int) -> Search:
 def _copy(search: Search) -> Search:
     medoids, to_medoid, nearest, first, second, added, removed = search
     return Search(
-        medoids.copy(), to_medoid.copy(), nearest.copy(), first.copy(), second.copy(), added.copy(), removed.copy()
+        medoids.copy(), to_medoid.copy(), nearest.copy(), first.copy(), second.copy(), aligned(added), aligned(removed)
     )
 
 
@@ -183,8 +184,8 @@ def _move(
     search: Search, distances: np.ndarray, members: np.ndarray, coarse: np.ndarray, k: int, slot: int, candidate: int
 ) -> None:
     """Put `candidate` in `slot`, one of k, and bring the sums up to date."""
-    medoids, to_medoid, nearest, first, second, added, removed = search
-    size, width = coarse.shape
+    medoids, to_medoid, nearest, first, second, _, _ = search
+    size = len(members)
     medoids[slot] = candidate
     sample = members[candidate]
     for o in range(size):
@@ -201,30 +202,51 @@ def _move(
             now_second[o] = min(now_second[o], max(now_first[o], distance))
             now_first[o] = min(now_first[o], distance)
 
-    # Stream only the rows whose medoid, d1 or d2 changed.
+    _update_sums(search, coarse, now_nearest, now_first, now_second)
     for o in range(size):
+        nearest[o] = now_nearest[o]
+        first[o] = now_first[o]
+        second[o] = now_second[o]
+
+
+@kernel
+def _update_sums(
+    search: Search, coarse: np.ndarray, now_nearest: np.ndarray, now_first: np.ndarray, now_second: np.ndarray
+) -> None:
+    """Stream the rows whose medoid, d1 or d2 has changed, each while the next is on its way from memory."""
+    _, _, nearest, first, second, added, removed = search
+    size, width = coarse.shape
+    changed = np.zeros(size + 1, int64)
+    count = 0
+    for o in range(size):
+        changed[count] = o
+        count += (nearest[o] != now_nearest[o]) | (first[o] != now_first[o]) | (second[o] != now_second[o])
+
+    for place in range(count):
+        o, following = changed[place], changed[place + 1]
         was, now = nearest[o], now_nearest[o]
         was1, now1 = uint16(first[o] >> COARSE), uint16(now_first[o] >> COARSE)
         was2, now2 = uint16(second[o] >> COARSE), uint16(now_second[o] >> COARSE)
-        nearest[o] = now
-        first[o] = now_first[o]
-        second[o] = now_second[o]
-        if was != now:
-            for c in range(uint64(width)):
-                d = coarse[o, c]
-                added[c] += np.int16(min(d, now1) - min(d, was1))
-                removed[was, c] -= np.int16(min(d, was2) - min(d, was1))
-                removed[now, c] += np.int16(min(d, now2) - min(d, now1))
-        elif was1 != now1:
-            for c in range(uint64(width)):
-                d = coarse[o, c]
-                change = np.int16(min(d, now1) - min(d, was1))
-                added[c] += change
-                removed[now, c] += np.int16(min(d, now2) - min(d, was2)) - change
-        elif was2 != now2:
-            for c in range(uint64(width)):
-                d = coarse[o, c]
-                removed[now, c] += np.int16(min(d, now2) - min(d, was2))
+        for start in range(0, width, STRETCH):
+            for line in range(0, STRETCH, LINE):
+                prefetch(coarse, following, start + line)
+            candidates = range(uint64(start), uint64(start + STRETCH))
+            if was != now:
+                for c in candidates:
+                    d = coarse[o, c]
+                    added[c] += np.int16(min(d, now1) - min(d, was1))
+                    removed[was, c] -= np.int16(min(d, was2) - min(d, was1))
+                    removed[now, c] += np.int16(min(d, now2) - min(d, now1))
+            elif was1 != now1:
+                for c in candidates:
+                    d = coarse[o, c]
+                    change = np.int16(min(d, now1) - min(d, was1))
+                    added[c] += change
+                    removed[now, c] += np.int16(min(d, now2) - min(d, was2)) - change
+            else:
+                for c in candidates:
+                    d = coarse[o, c]
+                    removed[now, c] += np.int16(min(d, now2) - min(d, was2))
 
 
 @kernel

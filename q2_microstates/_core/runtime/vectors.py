@@ -1,4 +1,4 @@
-"""What numba does not vectorise by itself: logarithms, and sums of short rows.
+"""What numba does not speed up by itself: logarithms, sums of short rows, and scattered reads.
 
 These are compiled into the kernels of other files. After a change here, delete those files' `__pycache__`.
 """
@@ -14,6 +14,7 @@ from numba.extending import intrinsic
 from .compiling import kernel
 
 LANES = 4  # the numbers that one instruction adds
+LINE_BYTES = 64  # what the cache loads at once
 
 # For the logarithm, which takes a float64 apart.
 MANTISSA_BITS = 52
@@ -59,6 +60,18 @@ def widened(values: np.ndarray, width: int) -> np.ndarray:
 
 
 @kernel
+def aligned(array: np.ndarray) -> np.ndarray:
+    """A copy that starts on a line of the cache. A vector that lies across two lines takes twice as long to store."""
+    room = np.empty(array.size + LINE_BYTES // array.itemsize, array.dtype)
+    start = -np.int64(room.ctypes.data) % LINE_BYTES // array.itemsize
+    copy = room[start : start + array.size]
+    values = array.reshape(-1)
+    for i in range(array.size):
+        copy[i] = values[i]
+    return copy.reshape(array.shape)
+
+
+@kernel
 def add_rows(target: np.ndarray, target_rows: np.ndarray, source: np.ndarray, source_rows: np.ndarray) -> None:
     """Add source rows to target rows, pair by pair until either list ends. The arrays are `padded` to one width."""
     width = target.shape[1]
@@ -85,3 +98,20 @@ def _add_lanes(_: Any, target: Any, target_at: Any, source: Any, source_at: Any)
         builder.store(builder.fadd(builder.load(sums, align=8), builder.load(terms, align=8)), sums, align=8)
 
     return types.void(target, types.intp, source, types.intp), generate
+
+
+@intrinsic
+def _prefetch(_: Any, matrix: Any, row: Any, column: Any) -> tuple[Any, Callable]:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        array = context.make_array(matrix)(context, builder, arguments[0])
+        address = cgutils.get_item_pointer(context, builder, matrix, array, arguments[1:])
+        for_reading, into_every_cache, as_data = map(cgutils.int32_t, (0, 3, 1))
+        kind = cgutils.ir.FunctionType(cgutils.ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [builder.bitcast(address, cgutils.voidptr_t), for_reading, into_every_cache, as_data])
+
+    return types.void(matrix, types.intp, types.intp), generate
+
+
+# `prefetch(matrix, row, column)` starts to load an entry that will soon be read. It is a hint, and safe out of bounds.
+prefetch: Callable[[np.ndarray, int, int], None] = _prefetch  # type: ignore[assignment]
