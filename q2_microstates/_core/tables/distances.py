@@ -30,15 +30,6 @@ OVERLAP = {"jsd": ENTROPY, "rjsd": ENTROPY, "braycurtis": MINIMUM, "kulczynski":
 OVERLAP |= {"yueclayton": PRODUCT}  # for reference centroids only
 
 
-class Layout(NamedTuple):
-    """Where a sparse table's entries lie, by row and by column."""
-
-    row_starts: np.ndarray
-    row_features: np.ndarray
-    column_starts: np.ndarray
-    column_samples: np.ndarray
-
-
 class Distances(NamedTuple):
     steps: np.ndarray  # square and symmetric, uint32, at most 2**31
     unit: float = UNIT
@@ -85,21 +76,22 @@ class Rows(NamedTuple):
 
     overlap: int
     norms: np.ndarray
-    layout: Layout
-    values: np.ndarray  # by column
-    entropies: np.ndarray
+    starts: np.ndarray  # feature -> its first entry
+    samples: np.ndarray  # entry -> sample, ascending within a feature
+    values: np.ndarray  # entry -> p
+    entropies: np.ndarray  # entry -> p ln p
 
     @classmethod
     def of(cls, shares: sparse.csr_array, overlap: int) -> "Rows":
         rows = shares if overlap == MINIMUM else scale_rows(shares)
         norms = np.asarray((rows * rows if overlap == PRODUCT else shares).sum(axis=1))
         columns = rows.tocsc()
-        parts = (rows.indptr, rows.indices, columns.indptr, columns.indices)
+        starts, samples = columns.indptr.astype(np.int64), columns.indices.astype(np.uint32)
         entropies = columns.data * np.log(columns.data) if overlap == ENTROPY else columns.data
-        return cls(overlap, norms, Layout(*(part.astype(np.int64) for part in parts)), columns.data, entropies)
+        return cls(overlap, norms, starts, samples, columns.data, entropies)
 
     def shared(self, start: int, stop: int) -> np.ndarray:
-        return _overlaps(self.overlap, start, stop, self.layout, self.values, self.entropies)
+        return _overlaps(self, start, stop)
 
 
 def _matrices(profiles: Profiles, overlap: int, metrics: list[str], workers: Workers) -> list[tuple[str, Distances]]:
@@ -176,24 +168,20 @@ def _formula(metric: str, shared: np.ndarray, x: np.ndarray, y: np.ndarray) -> n
 
 
 @kernel
-def _overlaps(
-    overlap: int, start: int, stop: int, layout: Layout, values: np.ndarray, entropies: np.ndarray
-) -> np.ndarray:
+def _overlaps(rows: Rows, start: int, stop: int) -> np.ndarray:
     """For samples start to stop, the sums over the features shared with each later sample."""
-    row_starts, row_features, column_starts, column_samples = layout
-    size = len(row_starts) - 1
-    sums = np.zeros((stop - start, size))
-    terms = np.empty(size)
-    seen = column_starts[:-1].copy()  # where each column's later samples begin
-    for entry in range(row_starts[start]):
-        seen[row_features[entry]] += 1
-    for sample in range(start, stop):
-        for entry in range(row_starts[sample], row_starts[sample + 1]):
-            feature = row_features[entry]
-            p, p_entropy = values[seen[feature]], entropies[seen[feature]]
-            seen[feature] += 1
-            later = uint64(seen[feature])
-            count = uint64(column_starts[feature + 1] - seen[feature])
+    overlap, norms, starts, samples, values, entropies = rows
+    sums = np.zeros((stop - start, len(norms)))
+    terms = np.empty(len(norms))
+    for feature in range(len(starts) - 1):  # outermost, so that its entries stay in the cache
+        first, end = starts[feature], starts[feature + 1]
+        for entry in range(first + np.searchsorted(samples[first:end], start), end):
+            if samples[entry] >= stop:
+                break
+            row = samples[entry] - start
+            p, p_entropy = values[entry], entropies[entry]
+            later = uint64(entry + 1)
+            count = uint64(end - entry - 1)
             if overlap == ENTROPY:
                 for i in range(count):
                     both = p + values[later + i]
@@ -205,7 +193,7 @@ def _overlaps(
                 for i in range(count):
                     terms[i] = p * values[later + i]
             for i in range(count):
-                sums[sample - start, uint64(column_samples[later + i])] += terms[i]
+                sums[row, samples[later + i]] += terms[i]
     return sums
 
 
