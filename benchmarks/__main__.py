@@ -43,6 +43,7 @@ PARTS = DEFAULT | {
     "r": speed.against_r,
     "growth": scale.growth,
     "hundred-thousand": scale.hundred_thousand,
+    "hundred-thousand-release": scale.against_release,
     "hundred-thousand-manifolds": partial(scale.hundred_thousand, "assess-structure"),
     "valencia-exact": scale.valencia,
     "rivals-cost": rivals.cost,

@@ -128,6 +128,10 @@ class Usage(NamedTuple):
     peak_gib: float
     outputs: Path
 
+    def result(self, name):
+        [file] = self.outputs.glob(f"{name}.qz?")
+        return qiime2.sdk.Result.load(str(file))
+
 
 # A process inherits the peak of the one that forks it, so a small one starts the command and reports on it.
 METER = """import resource, subprocess, sys, time
@@ -136,11 +140,15 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
-def qiime(*arguments, **environment):
+def metered(*command, **environment):
+    """Run a command that takes `--output-dir`."""
     outputs = scratch() / "out"
-    command = [Path(sys.executable).with_name("qiime"), *arguments, "--output-dir", outputs]
-    spent, peak = python("-c", METER, *command, **environment).split()
+    spent, peak = python("-c", METER, *command, "--output-dir", outputs, **environment).split()
     return Usage(float(spent), int(peak) / (2**30 if sys.platform == "darwin" else 2**20), outputs)
+
+
+def qiime(*arguments, **environment):
+    return metered(Path(sys.executable).with_name("qiime"), *arguments, **environment)
 
 
 def trivial_action():

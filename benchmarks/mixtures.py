@@ -1,4 +1,4 @@
-"""fit-mixtures against R's DirichletMultinomial and against the release. Times are CPU seconds on one thread."""
+"""fit-mixtures against R's DirichletMultinomial and against the release."""
 
 import io
 import shutil
@@ -11,7 +11,7 @@ import pandas as pd
 from qiime2.plugins import microstates
 
 from .measuring import Row, available, scratch, table
-from .released import CHECKOUT, call, released
+from .released import CHECKOUT, call_seconds, command, released
 
 # Laplace for k = 1 to 7 in `data(fit)` of R's package, which holds its fits of the twins
 STORED = np.array([39227.36, 38872.68, 38822.44, 38781.10, 38867.75, 38952.12, 39069.34])
@@ -38,7 +38,7 @@ def optima():
 
 
 def against_dmn():
-    """R needs three to four minutes."""
+    """In CPU seconds on one thread. R needs three to four minutes."""
     for name in available("twins2009") if shutil.which("Rscript") else []:
         path = scratch() / "counts.tsv"
         table(name).view(pd.DataFrame).astype(int).to_csv(path, sep="\t")
@@ -52,14 +52,20 @@ def against_dmn():
 
 
 def against_release(names=TIMED):
-    """The release needs about three minutes."""
+    """The release needs about five minutes. It fits shallow samples too, so today's code is told to."""
     for name in available(*names):
-        old = call(released(), "fit_mixtures", name)
-        new = call(CHECKOUT, "fit_mixtures", name, min_reads=0)  # the release fits shallow samples too
-        figures = f"{new.cpu_seconds:.1f} s against {old.cpu_seconds:.1f} s"
-        yield Row(f"fit-mixtures against the release, {name}", figures, old.cpu_seconds / new.cpu_seconds, at_least=4)
+        theirs = call_seconds(released(), "fit_mixtures", name)
+        ours = call_seconds(CHECKOUT, "fit_mixtures", name, min_reads=0)
+        figures = f"{ours:.1f} s against {theirs:.1f} s"
+        yield Row(f"fit_mixtures in Python against the release, {name}", figures, theirs / ours, at_least=4)
+
+        old = command(released(), "fit-mixtures", name)
+        new = command(CHECKOUT, "fit-mixtures", name, "--p-min-reads", 0)
+        figures = f"{new.seconds:.1f} s against {old.seconds:.1f} s"
+        yield Row(f"The command against the release, {name}", figures, old.seconds / new.seconds, at_least=4)
+
         theirs, ours = (each.result("fits").view(pd.DataFrame).set_index("k").laplace for each in (old, new))
         figures = f"{ours.min():.0f} at k = {ours.idxmin()} against {theirs.min():.0f} at k = {theirs.idxmin()}"
         yield Row(
-            f"best Laplace less the release's, {name}", figures, ours.min() - theirs.min(), "", at_most=MODES_APART
+            f"Best Laplace less the release's, {name}", figures, ours.min() - theirs.min(), "", at_most=MODES_APART
         )

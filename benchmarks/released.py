@@ -1,44 +1,39 @@
-"""The released code, to measure today's beside. It runs in processes of its own, on the same libraries."""
+"""The released code, to measure today's beside. Both run on two threads, in processes of their own.
+
+A `tree` is `released()` or `CHECKOUT`. Each first runs on a small table, which compiles its kernels.
+"""
 
 import json
 import shutil
 import subprocess
+import sys
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-import qiime2
-
-from .measuring import python, scratch, table_file
+from .measuring import metered, python, scratch, table_file
 
 COMMIT = "a7497f4"
 CHECKOUT = Path(__file__).resolve().parents[1]
 WARM_UP_TABLE = "simulated-120x40"
 
-CALLER = """import json, sys, time
-tree, action, warm_up, table, options, outputs = sys.argv[1:]
-sys.path[0] = tree
-import q2_microstates, qiime2
+FROM_TREE = """import sys
+sys.path[0] = sys.argv.pop(1)
+import q2_microstates
+assert q2_microstates.__file__.startswith(sys.path[0] + "/q2_microstates")
+"""
+COMMAND = f"""{FROM_TREE}
+from q2cli.__main__ import qiime
+qiime()"""
+CALL = f"""{FROM_TREE}
+import json, time, qiime2
 from qiime2.plugins import microstates
-assert q2_microstates.__file__.startswith(tree + "/q2_microstates")
+action, warm_up, table, options = sys.argv[1:]
 action, options = getattr(microstates.actions, action), json.loads(options)
-action(qiime2.Artifact.load(warm_up), **options)
+action(qiime2.Artifact.load(warm_up), n_jobs=2, **options)
 table = qiime2.Artifact.load(table)
-started = time.perf_counter(), time.process_time()
-results = action(table, **options)
-print(time.perf_counter() - started[0], time.process_time() - started[1])
-for name, result in zip(results._fields, results):
-    result.save(f"{outputs}/{name}")"""
-
-
-class Call(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    outputs: Path
-
-    def result(self, name):
-        [file] = self.outputs.glob(f"{name}.qz?")
-        return qiime2.sdk.Result.load(str(file))
+started = time.perf_counter()
+action(table, n_jobs=2, **options)
+print(time.perf_counter() - started)"""
 
 
 @cache
@@ -52,12 +47,21 @@ def released():
     return folder
 
 
-def call(tree, action, name, **options):
-    """Time an action of the Python API on a table, after one call on a small table has loaded the kernels.
-
-    `tree` is `released()` or `CHECKOUT`, as in `call(released(), "fit_mixtures", "lahti2014", n_jobs=2)`.
-    """
-    outputs = scratch()
+def call_seconds(tree, action, name, **options):
+    """Time an action of the Python API, as in `call_seconds(released(), "fit_mixtures", "lahti2014")`."""
     tables = table_file(WARM_UP_TABLE), table_file(name)
-    printed = python("-c", CALLER, tree, action, *tables, json.dumps(options), outputs)
-    return Call(*map(float, printed.split()[-2:]), outputs)
+    return float(python("-c", CALL, tree, action, *tables, json.dumps(options)).split()[-1])
+
+
+def command(tree, action, name, *options):
+    """The usage of a command, as in `command(released(), "fit-mixtures", "lahti2014")`."""
+    start = sys.executable, "-c", COMMAND, tree, "microstates", action, "--p-n-jobs", 2, *options
+    return metered(*start, "--i-table", table_file(name), CONDA_PREFIX=_warm_prefix(start))
+
+
+@cache
+def _warm_prefix(start):
+    """q2cli keeps its list of actions under CONDA_PREFIX, and the trees' lists differ."""
+    prefix = str(scratch())
+    metered(*start, "--i-table", table_file(WARM_UP_TABLE), CONDA_PREFIX=prefix)
+    return prefix

@@ -24,7 +24,7 @@ from q2_microstates.types.signatures import read_signatures
 from simulations.signatures import NOISES, mix, random_signatures, weight_correlations
 
 from .measuring import SHARED, Row, available, qiime, table, table_file
-from .released import CHECKOUT, call, released
+from .released import CHECKOUT, call_seconds, released
 
 STOOL = "agp2014_even10k_genus"
 REFERENCES = SHARED / "data" / "references"
@@ -144,8 +144,8 @@ def timed(work, *arguments):
 
 def whole_action():
     for name in available(STOOL):
-        ours = call(CHECKOUT, "find_signatures", name).cpu_seconds
-        scoring = call(released(), "score_partitions", name).cpu_seconds
+        ours = call_seconds(CHECKOUT, "find_signatures", name)
+        scoring = call_seconds(released(), "score_partitions", name)
         figures = f"{ours:.1f} s against {scoring:.1f} s"
         yield Row(f"find-signatures against the released score-partitions, {name}", figures, ours / scoring, at_most=10)
 

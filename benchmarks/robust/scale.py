@@ -4,7 +4,6 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-import qiime2
 from qiime2.plugins import microstates
 
 from q2_microstates._core.clustering import pam
@@ -12,16 +11,17 @@ from q2_microstates._core.clustering.linkage import cluster_sums
 from q2_microstates._core.runtime.workers import Workers
 from q2_microstates._core.tables.distances import point_distances
 
+from .. import released
 from ..measuring import Row, agreement, available, megabytes, qiime, seconds, side_by_side, simulated, table, table_file
 
 
 def command(action, name, *options):
     usage = qiime("microstates", action, "--i-table", table_file(name), "--p-n-jobs", 2, *options)
-    return usage, qiime2.Artifact.load(str(usage.outputs / "states.qza")).view(pd.DataFrame)
+    return usage, usage.result("states").view(pd.DataFrame)
 
 
 def report_size(usage):
-    return megabytes(qiime2.Visualization.load(str(usage.outputs / "report.qzv")))
+    return megabytes(usage.result("report"))
 
 
 def hundred_thousand(action="identify-states", name="simulated-100000x100"):
@@ -31,6 +31,17 @@ def hundred_thousand(action="identify-states", name="simulated-100000x100"):
     found = agreement(states.state, simulated(name).metadata.planted)
     yield Row("Adjusted Rand index with the planted states", "", found, "", at_least=0.95)
     yield Row("The report, whose table of samples grows with them", "", report_size(usage), " MB")
+
+
+def against_release(name="simulated-100000x100"):
+    """The release needs about three minutes."""
+    old, new = (released.command(tree, "identify-states", name) for tree in (released.released(), released.CHECKOUT))
+    figures = f"{new.seconds:.0f} s against {old.seconds:.0f} s"
+    yield Row(f"identify-states against the release, {name}", figures, old.seconds / new.seconds, at_least=1.5)
+    figures = f"{new.peak_gib:.2f} GiB against {old.peak_gib:.2f} GiB"
+    yield Row("Its peak memory against the release's", figures, new.peak_gib / old.peak_gib, at_most=1)
+    theirs, ours = (usage.result("states").view(pd.DataFrame).state for usage in (old, new))
+    yield Row("Samples whose state differs", f"of {len(ours):,}", ours.ne(theirs).sum(), "", at_most=0)
 
 
 def valencia():
@@ -67,8 +78,8 @@ def bandwidth(size=12_000):
     steps = point_distances(np.random.default_rng(0).random((size, 3)), "cityblock", Workers(2)).steps
     members = np.arange(size)
     labels = np.zeros(size, np.int16)
-    coarse = pam.coarsened(steps, members)
-    empty = pam._no_medoids(coarse, 2)
+    coarse = pam.room_for_coarse(size)
+    empty = pam._no_medoids(pam._coarsen(steps, members, coarse), size, 2)
     passes = {
         "PAM's update of its swap costs": (
             lambda: pam._move(pam._copy(empty), steps, members, coarse, 1, 0, 0),

@@ -89,7 +89,7 @@ def against_libraries():
 def against_libraries_at_scale():
     """The baseline's time is linear in its resamples, so two short runs give that of 100."""
     score("simulated-500")
-    for name, more in (("simulated-2000", 10), ("simulated-6000", 3)):
+    for name, more, target in (("simulated-2000", 10, 25), ("simulated-4000", 4, 45), ("simulated-6000", 3, 45)):
         one, _ = libraries(name, 1)
         several, their_scores = libraries(name, 1 + more)
         theirs = one + 99 * (several - one) / more
@@ -98,7 +98,7 @@ def against_libraries_at_scale():
         ours = time.perf_counter() - started
         require_same_scores(scores, their_scores, resampled=())
         figures = f"{ours:.1f} s against {theirs:.0f} s, scaled from 1 and {1 + more} resamples"
-        yield Row(f"score-partitions against the libraries, {name}", figures, theirs / ours, at_least=25)
+        yield Row(f"score-partitions against the libraries, {name}", figures, theirs / ours, at_least=target)
 
 
 def against_r():

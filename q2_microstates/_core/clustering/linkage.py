@@ -216,7 +216,7 @@ def _nearest(tip: int, previous: int, clusters: Clusters, live: int, between: np
         if mean < least or clusters.leader[slot] < leader:
             least = mean
             leader = clusters.leader[slot]
-            nearest = int64(slot)
+            nearest = clusters.slots[place]
     return least, leader, nearest
 
 

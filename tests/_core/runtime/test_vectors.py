@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from q2_microstates._core.runtime.vectors import LANES, add_rows, log, padded, widened
+from q2_microstates._core.runtime.vectors import LANES, LINE_BYTES, add_rows, aligned, log, padded, widened
 
 
 def test_the_logarithm_is_numpys():
@@ -20,3 +20,11 @@ def test_rows_are_added_as_by_numpy(width):
     add_rows(target, target_rows, source, source_rows)
     assert target.shape[1] % LANES == 0
     assert (target[:, :width] == expected).all()
+
+
+@pytest.mark.parametrize("shape", [(1,), (37,), (3, 128)])
+def test_an_aligned_copy_is_equal_and_starts_on_a_line_of_the_cache(shape):
+    array = np.random.default_rng(0).integers(1000, size=shape, dtype=np.int32)
+    copies = [aligned(array) for _ in range(20)]
+    assert all(np.array_equal(copy, array) and not np.shares_memory(copy, array) for copy in copies)
+    assert {copy.ctypes.data % LINE_BYTES for copy in copies} == {0}
