@@ -138,6 +138,13 @@ def test_a_mixture_marks_a_far_sample(run, read, with_a_stray):
     assert "1 sample is unlike the rest of its state" in read(run("plot_mixtures", results.fits).visualization).text
 
 
+def test_the_size_of_blocks_changes_no_state_or_mark(with_a_stray, monkeypatch):
+    options = {"max_k": 2, "k": 2, "resamples": 5, "max_samples": 100}
+    at_once = find_states(with_a_stray, **options).states
+    monkeypatch.setattr("q2_microstates._core.tables.profiles.BLOCK", 7)
+    pd.testing.assert_frame_equal(find_states(with_a_stray, **options).states, at_once)
+
+
 def holds(artifact, text, folder):
     with zipfile.ZipFile(artifact.save(str(folder / "saved"))) as archive:
         return any(text.encode() in archive.read(name) for name in archive.namelist())

@@ -11,11 +11,11 @@ from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
 from ..tables.distances import Distances, distances_between
 from ..tables.pcoa import principal_coordinates
+from ..tables.profiles import Profiles
 
 LANDMARKS = 256
 FITTED_PER_LANDMARK = 4  # at least, so that the regression on them is well determined
 NEGLIGIBLE = 1e-5  # a singular value under this share of the largest would only magnify rounding
-PLACED_AT_ONCE = 4096
 DIGITS = 6  # of the largest coordinate; the ordination is in single precision
 
 
@@ -40,7 +40,7 @@ def sample_axes(cohort: Cohort, metric: str, distances: Distances, workers: Work
     coordinates = principal_coordinates(distances.steps).coordinates.astype(float) * distances.unit
     samples = cohort.samples
     if cohort.profiles and cohort.rest:
-        placed = _place(cohort.rest.values, cohort.profiles.values, coordinates, metric, distances, workers)
+        placed = _place(cohort.rest, cohort.profiles.values, coordinates, metric, distances, workers)
         coordinates = np.vstack([coordinates, placed])
         samples = samples.append(cohort.rest.samples)
     decimals = DIGITS - int(np.ceil(np.log10(np.abs(coordinates).max() or 1)))
@@ -48,7 +48,7 @@ def sample_axes(cohort: Cohort, metric: str, distances: Distances, workers: Work
 
 
 def _place(
-    others: sparse.csr_array,
+    others: Profiles,
     fitted: sparse.csr_array,
     coordinates: np.ndarray,
     metric: str,
@@ -66,8 +66,8 @@ def _place(
     centre = squares.mean(axis=0)
     slopes = np.linalg.lstsq(squares - centre, coordinates, rcond=NEGLIGIBLE)[0]
 
-    def place(start: int) -> np.ndarray:
-        to_landmarks = distances_between(fitted[landmarks], others[start : start + PLACED_AT_ONCE], metric).T
+    def place(block: Profiles) -> np.ndarray:
+        to_landmarks = distances_between(fitted[landmarks], block.values, metric).T
         return (to_landmarks**2 - centre) @ slopes
 
-    return np.vstack(workers.map("Placing samples on the map", place, range(0, others.shape[0], PLACED_AT_ONCE)))
+    return np.vstack(workers.map("Placing samples on the map", place, others.blocks()))

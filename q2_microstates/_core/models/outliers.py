@@ -22,7 +22,8 @@ def mark_far_samples(table: pd.DataFrame, model: Model, *parts: Profiles | None)
     """
     if model.unusable_because:
         return table
-    far = [sample for part in parts if part for sample in _far_samples(table["state"], model, part)]
+    blocks = (block for part in parts if part for block in part.blocks())
+    far = [sample for block in blocks for sample in _far_samples(table["state"], model, block)]
     notes = table["state-note"].copy()
     notes[far] = [FAR if pd.isna(note) else f"{note}; {FAR}" for note in notes[far]]
     return table.assign(**{"state-note": notes, "state-reason": pd.Series(FAR, far, object)})

@@ -105,6 +105,7 @@ def select(rescorer: Rescorer, rule: Rule, *, batches: pd.Series | None = None) 
     metric = map_metric(states, rescorer.scores)
     if batches is not None:
         states = replace(states, recurrence=find_recurrence(states, rescorer, metric, batches))
+    rescorer.release(but=metric)  # the ordination makes a matrix of its own
     axes = sample_axes(rescorer.cohort, metric, rescorer.distances(metric), rescorer.workers)
     return replace(states, table=states.table.join(axes.rename_axis(states.table.index.name))), model
 
@@ -119,7 +120,11 @@ def states_and_model(rescorer: Rescorer, rule: Rule, *, batches: pd.Series | Non
     choice = _choose(rescorer, rule, decision, valleys)
     labelling = _label_every_sample(rescorer, choice)
     judged = judge(valleys, labelling.fitted, labelling.sizes, rescorer.workers)
-    jaccards, stability = _bootstrap(rescorer, choice, valleys, labelling.fitted)
+    recluster = _reclustering(rescorer, choice, valleys, labelling.fitted)
+    del valleys  # with their matrix, which makes room for the copies that bootstraps need
+    rescorer.release(but=choice.metric)
+    bootstraps = rescorer.scores.grid.resamples
+    jaccards, stability = stabilities(labelling.fitted, recluster, rescorer.resampler, bootstraps, rescorer.workers)
     states = tabulate(
         labelling,
         judged,
@@ -180,7 +185,8 @@ def _label_every_sample(rescorer: Rescorer, choice: Choice) -> Labelling:
     cohort = rescorer.cohort
     placed = choice.labels[:0]
     if cohort.rest:
-        placed = state_distances(_model(rescorer, choice, choice.labels), cohort.rest.values).argmin(axis=1)
+        model = _model(rescorer, choice, choice.labels)
+        placed = np.concatenate([state_distances(model, block.values).argmin(axis=1) for block in cohort.rest.blocks()])
     return Labelling.by_size(cohort, choice.labels, placed)
 
 
@@ -189,16 +195,11 @@ def _model(rescorer: Rescorer, choice: Choice, labels: np.ndarray) -> Model:
     return build_model(blank, labels, distances=rescorer.distances(choice.metric), profiles=rescorer.cohort.profiles)
 
 
-def _bootstrap(
-    rescorer: Rescorer, choice: Choice, valleys: Grouping, labels: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each state's mean Jaccard similarity over the bootstraps, and how often each sample stays in its state."""
-    recluster: Recluster
+def _reclustering(rescorer: Rescorer, choice: Choice, valleys: Grouping, labels: np.ndarray) -> Recluster:
+    """How the states are found again in a bootstrap."""
     if choice.method == BY_VALLEYS:
-        recluster = partial(valleys.regroup, labels)
-    else:
-        recluster = partial(_cluster, choice.method, rescorer.distances(choice.metric).steps, choice.k)
-    return stabilities(labels, recluster, rescorer.resampler, rescorer.scores.grid.resamples, rescorer.workers)
+        return partial(valleys.regroup, labels)
+    return partial(_cluster, choice.method, rescorer.distances(choice.metric).steps, choice.k)
 
 
 def _cluster(algorithm: str, steps: np.ndarray, k: int, drawn: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -67,9 +67,9 @@ class Rescorer:
         self._recent[metric] = distances
         return distances
 
-    def release(self) -> None:
+    def release(self, *, but: str | None = None) -> None:
         """Let go of the kept matrices, which may take gigabytes."""
-        self._recent.clear()
+        self._recent = {metric: distances for metric, distances in self._recent.items() if metric == but}
 
     def _measure(self, metric: str) -> Distances:
         distances = self.cohort.matrix(metric, self.workers)

@@ -69,16 +69,21 @@ def contenders_of(decision: Decision, rescorer: Rescorer) -> list[Candidate]:
 def choices_of_subsamples(decision: Decision, contenders: list[Candidate], rescorer: Rescorer, count: int) -> list[int]:
     """The k with the highest mean silhouette in each subsample, on the metrics of the first contender."""
     ks = np.array(sorted(candidate.k for candidate in contenders))
-    matrices = [rescorer.distances(metric).steps for metric in contenders[0].metrics]
+    widths = sum(_silhouettes(decision.algorithm, metric, ks, rescorer, count) for metric in contenders[0].metrics)
+    return ks[np.argmax(widths, axis=1)].tolist()
 
-    def choose(repeat: int) -> int:
+
+def _silhouettes(algorithm: str, metric: str, ks: np.ndarray, rescorer: Rescorer, count: int) -> np.ndarray:
+    """The (subsample, k) mean silhouettes on one metric, and minus infinity where a subsample cannot fill k."""
+    rescorer.release(but=metric)  # each thread copies most of its matrix
+    steps = rescorer.distances(metric).steps
+
+    def score(repeat: int) -> list[float]:
         drawn = rescorer.resampler.share(repeat, SUBSAMPLE_SHARE)
-        widths = np.zeros(len(ks))
-        for steps in matrices:
-            partitions = scoring.CLUSTER[decision.algorithm](steps, drawn, scoring.NOBODY, ks)
-            for row, labels in enumerate(partitions):
-                is_filled = labels.max() + 1 == ks[row]
-                widths[row] += scoring.silhouettes(steps, labels).mean() if is_filled else -np.inf
-        return int(ks[widths.argmax()])
+        partitions = scoring.CLUSTER[algorithm](steps, drawn, scoring.NOBODY, ks)
+        return [
+            scoring.silhouettes(steps, labels).mean() if labels.max() + 1 == k else -np.inf
+            for k, labels in zip(ks, partitions, strict=True)
+        ]
 
-    return rescorer.workers.map("Choosing k in subsamples", choose, range(count))
+    return np.array(rescorer.workers.map("Choosing k in subsamples", score, range(count)))

@@ -127,13 +127,12 @@ def summarise(states: States, rescorer: Rescorer, taxonomy: Mapping[str, str] | 
     if taxonomy and profiles and scores.preparation and not scores.preparation.level:
         refuse_unrelated(list(profiles.features), taxonomy)
     metric = map_metric(states, scores)
-    distances = rescorer.distances(metric)
-    coordinates, explained = map_samples(distances, samples)
+    coordinates, explained = map_samples(rescorer.distances(metric), samples)
 
     fitted_states = states.table["state"].reindex(samples)
     per_state = state_sizes(states.table["state"], scores.subjects)
     if fitted_states.nunique() > 1:
-        per_state["silhouette"] = _mean_silhouettes(distances, fitted_states)
+        per_state["silhouette"] = _mean_silhouettes(rescorer.distances(metric), fitted_states)
     if states.finding:
         per_state["jaccard"] = pd.Series(states.finding.jaccards)
     composition = compose(fitted_states, profiles, taxonomy or {}) if profiles else None

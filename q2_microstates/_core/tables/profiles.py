@@ -1,6 +1,6 @@
 """From a feature table to the profiles that are compared. Everything stays sparse."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -20,6 +20,7 @@ from .namesakes import unite
 from .ranks import has_several_fields
 from .stacks import NO_PARENT, find_parents, without_rounding
 
+BLOCK = 4096  # samples
 EQUAL_TOTALS = 1e-12  # totals this close differ only by rounding
 SHARE_MARGIN = 1e-9  # keeps a taxon that is right on the limit on one side, for counts and fractions alike
 
@@ -132,8 +133,13 @@ class Profiles:
         """Each stored entry of `values` as the table had it: in reads, if those were counts."""
         return self.values.data * np.repeat(self.depths, np.diff(self.values.indptr))
 
-    def only(self, kept: np.ndarray) -> "Profiles":
+    def only(self, kept: np.ndarray | slice) -> "Profiles":
         return replace(self, values=self.values[kept], samples=self.samples[kept], depths=self.depths[kept])
+
+    def blocks(self) -> Iterator["Profiles"]:
+        """A few thousand samples at a time, for work whose temporary arrays are several times the table."""
+        for start in range(0, len(self.samples), BLOCK):
+            yield self.only(slice(start, start + BLOCK))
 
     def without(self, samples: tuple[str, ...], reason: str) -> "Profiles":
         return replace(self.only(~self.samples.isin(samples)), excluded=self.excluded | dict.fromkeys(samples, reason))

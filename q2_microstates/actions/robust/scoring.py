@@ -72,6 +72,9 @@ def _score_resamples(
     feature_taxa = abundances.taxa(lineages, level)
     cohort = Cohort.of_profiles(prepare(abundances, feature_taxa, preparation))
     who = read_subjects(subjects, cohort.samples, ignore_missing_samples)
+    # Neither copy of the whole table stays in memory beside the distances.
+    cohort = cohort.at_most(max_samples, who, random_seed)
+    del abundances
     with working(n_jobs) as workers:
         share = score_part(cohort, grid, workers, who, part=part - 1, parts=num_partitions)
     scores = replace(

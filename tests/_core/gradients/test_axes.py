@@ -5,7 +5,6 @@ import skbio
 from scipy.spatial.distance import cdist, pdist, squareform
 
 from q2_microstates import find_states
-from q2_microstates._core.gradients import axes
 from q2_microstates._core.gradients.axes import sample_axes
 from q2_microstates._core.results.states_table import AXIS_COLUMNS
 from q2_microstates._core.robust.analysis import select
@@ -48,7 +47,7 @@ def test_a_matrix_of_any_scale_gives_back_its_plane(scale):
 
 
 def test_samples_outside_the_subsample_lie_where_gowers_formula_puts_them(monkeypatch):
-    monkeypatch.setattr(axes, "PLACED_AT_ONCE", 70)
+    monkeypatch.setattr("q2_microstates._core.tables.profiles.BLOCK", 70)
     cohort = cohort_of(frame(families.three_way(np.random.default_rng(1), 600).counts)).at_most(400, None, 0)
     ours = sample_axes(cohort, "braycurtis", cohort.matrix("braycurtis", Workers()), Workers(2))
 
