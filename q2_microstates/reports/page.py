@@ -24,6 +24,7 @@ from .._core.tables.lineages import rank_in_words
 from .._core.verdict import results as verdict
 from .._core.wording import LABELS, counted, listed, some
 from .naming import calling, members_of, name_of, named, sides_named, with_state_names
+from .saving import save_figure
 from .style import RC
 
 
@@ -109,9 +110,7 @@ class Page:
     ) -> Figure:
         with self.drawing():
             figure = draw()
-            figure.savefig(self.folder / f"{name}.svg", dpi=200, metadata={"Date": None, "Creator": None})
-            figure.set_layout_engine(None)  # it is laid out now, and with any engine, even "none", it is drawn twice
-            figure.savefig(self.folder / f"{name}.pdf", dpi=300, metadata={"CreationDate": None, "Creator": None})
+            save_figure(figure, self.folder, name)
         self.add_table(name, data, digits)
         return figure
 
