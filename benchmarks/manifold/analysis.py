@@ -6,7 +6,7 @@ import pandas as pd
 import qiime2
 from qiime2.plugins import microstates
 
-from q2_microstates._core.manifold.dimension import estimate_dimension, working_dimension
+from q2_microstates._core.manifold.dimension import working_dimension
 from q2_microstates._core.manifold.grids import grid
 from q2_microstates._core.manifold.learners import Space
 from q2_microstates._core.manifold.preprocessing import Cloud
@@ -33,7 +33,7 @@ def against_stock():
     name = available("agp2014_even10k_genus", "simulated-2000")[0]
     cloud = Cloud.of(read_profiles(table(name).view(biom.Table), None, None))
     space = Space(cloud.components, 0, lambda: None)
-    dimensions = working_dimension(estimate_dimension(space.euclidean, 0), space.points)
+    dimensions = working_dimension(space.estimate_dimension(), space.points)
     stock = run_stock(cloud.values, cloud.components, dimensions)
     rivals = stock.embeddings | {"autoencoder": cloud.components[:, :dimensions]}
     for fit in run(space, [Trial(learner, SETTINGS.get(learner, {}), dimensions) for learner in LEARNERS], Workers(2)):
@@ -74,7 +74,7 @@ def subsampled_search():
         profiles = read_profiles(table(name).view(biom.Table), None, None)
         cloud = Cloud.of(Cohort.of_profiles(profiles).at_most(Options.max_samples, None, 0).profiles)
         space = Space(cloud.components, 0, lambda: None)
-        dimensions = working_dimension(estimate_dimension(space.euclidean, 0), space.points)
+        dimensions = working_dimension(space.estimate_dimension(), space.points)
         chosen = best_embeddings(space, LEARNERS, dimensions, "quick", Workers(2)).best
         passed_over = [
             Trial(fit.learner, setting, dimensions)

@@ -25,7 +25,7 @@ from ..verdict.analysis import JudgedStates, Labelling, judge_clusters, no_state
 from ..verdict.region import number_subjects
 from ..wording import LABELS, some
 from .comparison import quality_table
-from .dimension import estimate_dimension, most_dimensions, working_dimension
+from .dimension import most_dimensions, working_dimension
 from .genera import GENERA, genus_shares
 from .grids import PICTURES, describe
 from .learners import Space
@@ -49,10 +49,10 @@ from .results import (
     Structure,
     Trial,
 )
+from .screening import TINY
 from .search import best_embeddings
 from .single_run import Run, run_once
 from .trials import run
-from .validity import TINY
 
 LARGEST_LOADINGS = 10
 
@@ -148,7 +148,7 @@ def embed(
             f"{some(unplaced)}. Remove them with `qiime feature-table filter-samples`."
         )
     space = Space(cloud.components, options.random_seed, workers.check)
-    dimensions = dimensions or working_dimension(estimate_dimension(space.euclidean, space.seed), space.points)
+    dimensions = dimensions or working_dimension(space.estimate_dimension(), space.points)
     if dimensions > (most := most_dimensions(len(space.points))):
         raise ValueError(f"{len(space.points)} distinct samples fill at most {most} `dimensions`. Ask for fewer.")
     if options.search == "quick" and (learner, dimensions) in PICTURES:

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy import float32, uint64
 
+from ..runtime.compiling import kernel
 from .quality import relative_errors
 
 HIDDEN = (128, 64)
@@ -39,9 +41,7 @@ def encode(points: np.ndarray, dimensions: int, seed: int, check: Callable[[], N
         clean = training[rng.integers(len(training), size=BATCH)]
         noisy = clean + NOISE / scale * rng.standard_normal(clean.shape, np.float32)
         backward(layers, forward(layers, noisy), clean, layer_slopes)
-        mean += 0.1 * (slopes - mean)
-        square += 0.01 * (slopes * slopes + 1e-16 - square)
-        values -= RATE * min(step / WARM_UP, 1, 2 - 2 * step / STEPS) * mean / np.sqrt(square)
+        _adam(values, slopes, mean, square, float32(RATE * min(step / WARM_UP, 1, 2 - 2 * step / STEPS)))
         if step % (STEPS // CHECKS) == 0:
             check()
             error = relative_errors(held_out, forward(layers, held_out)[-1]).mean()
@@ -49,6 +49,14 @@ def encode(points: np.ndarray, dimensions: int, seed: int, check: Callable[[], N
                 least = error
                 best = values.copy()
     return forward(as_layers(best, widths), points)[CODE].astype(float)
+
+
+@kernel
+def _adam(values: np.ndarray, slopes: np.ndarray, mean: np.ndarray, square: np.ndarray, rate: np.float32) -> None:
+    for o in range(uint64(len(values))):
+        mean[o] += float32(0.1) * (slopes[o] - mean[o])
+        square[o] += float32(0.01) * (slopes[o] * slopes[o] + float32(1e-16) - square[o])
+        values[o] -= rate * mean[o] / np.sqrt(square[o])
 
 
 def as_layers(values: np.ndarray, widths: tuple[int, ...]) -> Layers:
@@ -61,8 +69,8 @@ def forward(layers: Layers, inputs: np.ndarray) -> list[np.ndarray]:
     """The inputs, and what each layer makes of them. The code and the output are linear, the rest leaky ReLUs."""
     outputs = [inputs]
     for depth, (weights, bias) in enumerate(layers, start=1):
-        linear = outputs[-1] @ weights + bias
-        outputs.append(np.maximum(linear, LEAK * linear) if depth % CODE else linear)
+        outputs.append(outputs[-1] @ weights)
+        _activate(outputs[-1], bias, _leak(depth))
     return outputs
 
 
@@ -70,9 +78,32 @@ def backward(layers: Layers, outputs: list[np.ndarray], clean: np.ndarray, slope
     """Fill `slopes` with the gradient of the mean relative L1 error."""
     blame = np.sign(outputs[-1] - clean) / (len(clean) * (np.abs(clean).sum(axis=1, keepdims=True) + 1e-7))
     for depth in reversed(range(len(layers))):
-        np.matmul(outputs[depth].T, blame, out=slopes[depth][0])
-        blame.sum(axis=0, out=slopes[depth][1])
+        weight_slopes, bias_slopes = slopes[depth]
+        _pass_back(blame, outputs[depth + 1], _leak(depth + 1), bias_slopes)
+        np.matmul(outputs[depth].T, blame, out=weight_slopes)
         if depth:
             blame = blame @ layers[depth][0].T
-        if depth % CODE:
-            blame *= np.maximum(np.sign(outputs[depth]), LEAK)
+
+
+def _leak(depth: int) -> np.float32:
+    """The slope of a layer's activation below 0."""
+    return float32(LEAK if depth % CODE else 1)
+
+
+@kernel
+def _activate(sums: np.ndarray, bias: np.ndarray, leak: np.float32) -> None:
+    for row in range(len(sums)):
+        for o in range(uint64(len(bias))):
+            linear = sums[row, o] + bias[o]
+            sums[row, o] = max(linear, leak * linear)
+
+
+@kernel
+def _pass_back(blame: np.ndarray, outputs: np.ndarray, leak: np.float32, bias_slopes: np.ndarray) -> None:
+    """Carry the blame of a layer's outputs back through its activation, and sum it for the biases."""
+    bias_slopes[:] = 0
+    for row in range(len(blame)):
+        for o in range(uint64(len(bias_slopes))):
+            passed = blame[row, o] * (float32(1) if outputs[row, o] > 0 else leak)
+            blame[row, o] = passed
+            bias_slopes[o] += passed

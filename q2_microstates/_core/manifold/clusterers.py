@@ -10,8 +10,8 @@ from ..clustering.pam import pam
 from ..clustering.scoring import NOBODY
 from ..runtime.compiling import kernel
 from ..tables.distances import Distances
-from .graphs import laplacian_eigenvectors
 from .hdbscan import hdbscan
+from .laplacian import laplacian_eigenvectors
 from .representation import Representation
 from .spanning import spanning_tree
 
@@ -57,7 +57,7 @@ def cluster(representation: Representation, family: Family, members: np.ndarray,
     if family.clusterer == "pam":
         return list(pam(steps, members, NOBODY, np.array(family.variants))[:, members])
     if family.clusterer == "hdbscan":
-        cores = np.ascontiguousarray(representation.nearest(members, members, family.parameter).distances[:, -1])
+        cores = representation.nearest(members, members, family.parameter).distances[:, -1].astype(np.uint32)
         tree = spanning_tree(steps, members, cores)
         return [hdbscan(*tree, size) for size in family.variants]
 

@@ -1,73 +1,85 @@
 """Density-based validity (Moulavi et al. 2014). `steps` holds the (n, n) distances."""
 
-from itertools import combinations
-from typing import NamedTuple
-
 import numpy as np
-from numpy import uint64
+from numpy import uint32, uint64
 
 from ..runtime.compiling import kernel, reordering_kernel
 from ..runtime.workers import Workers
 from .graphs import in_blocks
+from .representation import Representation
 from .results import NOISE
-from .spanning import spanning_tree
+from .spanning import FAR, spanning_tree
 
 BLOCK = 128  # points a task
 FLOOR = 1e-30  # keeps powers clear of subnormal numbers, which are slow
 RELIABLE = 1e-10  # a sum of powers above this owes nothing to that floor
 
 
-class Interior(NamedTuple):
-    """The points of a cluster that are no leaves of its spanning tree."""
-
-    members: np.ndarray
-    cores: np.ndarray
-    sparseness: float  # the longest edge between them
-
-
-def dbcv(steps: np.ndarray, labels: np.ndarray, cores: np.ndarray) -> float:
+def dbcv(representation: Representation, labels: np.ndarray, cores: np.ndarray) -> float:
     """From −1 to 1, and NaN where a cluster is a single point. Only points with a `core_distances` take part.
 
     It is the mean of (separation − sparseness) / max(separation, sparseness) over the clusters, weighted by size.
-    A cluster's separation is the least mutual reachability from its interior to that of another.
+    A cluster's interior is the points that are no leaves of its spanning tree. Its sparseness is the longest edge
+    between those, and its separation the least mutual reachability from them to another cluster's interior.
     """
+    steps = representation.distances.steps
     sizes = np.bincount(labels[labels >= 0])
-    interiors = []
+    measured = np.where(np.isnan(cores), NOISE, labels)
+    whole_cores = np.rint(np.nan_to_num(cores)).astype(uint32)
+    inner_cores = np.full(len(labels), FAR)
+    sparseness = np.empty(len(sizes))
     for label in range(len(sizes)):
-        members = np.flatnonzero((labels == label) & ~np.isnan(cores))
+        members = np.flatnonzero(measured == label)
         if len(members) < 2:
             return np.nan
-        interiors.append(_interior(steps, members, cores[members]))
-    gaps = np.full((len(sizes), len(sizes)), np.inf)
-    for (a, first), (b, second) in combinations(enumerate(interiors), 2):
-        gaps[a, b] = gaps[b, a] = _least_reach(steps, first.members, first.cores, second.members, second.cores)
-    separation = gaps.min(axis=1)
-    sparseness = np.array([interior.sparseness for interior in interiors])
+        is_inner, sparseness[label] = _interior(*spanning_tree(steps, members, whole_cores[members]))
+        inner_cores[members[is_inner]] = whole_cores[members[is_inner]]
+    separation = _separations(steps, *representation.neighbours, labels, inner_cores).astype(float)
     return float(np.average((separation - sparseness) / np.maximum(separation, sparseness), weights=sizes))
 
 
-def _interior(steps: np.ndarray, members: np.ndarray, cores: np.ndarray) -> Interior:
-    parents, weights = spanning_tree(steps, members, cores)
-    degrees = np.bincount(parents[1:], minlength=len(members))
-    degrees[1:] += 1  # the edge to the parent, which all but the root have
-    is_inner = degrees > 1 if len(members) > 2 else degrees > 0
-    inner_weights = weights[1:][is_inner[1:] & is_inner[parents[1:]]]
-    sparseness = inner_weights.max() if len(inner_weights) else weights.max()
-    return Interior(members[is_inner], cores[is_inner], sparseness)
+@kernel
+def _interior(parents: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, int]:
+    """Which members of a tree are inner ones, and its sparseness. Without an inner edge, that is the longest of all."""
+    size = len(parents)
+    degrees = np.zeros(size, np.int64)
+    for child in range(1, size):
+        degrees[child] += 1
+        degrees[parents[child]] += 1
+    is_inner = degrees > (1 if size > 2 else 0)
+    longest = longest_inner = -1
+    for child in range(1, size):
+        longest = max(longest, weights[child])
+        if is_inner[child] and is_inner[parents[child]]:
+            longest_inner = max(longest_inner, weights[child])
+    return is_inner, longest if longest_inner < 0 else longest_inner
 
 
 @kernel
-def _least_reach(
-    steps: np.ndarray, first: np.ndarray, first_cores: np.ndarray, second: np.ndarray, second_cores: np.ndarray
-) -> float:
-    """The least mutual reachability, the largest of a distance and the two cores, between two sets."""
-    least = np.inf
-    for i in range(len(first)):
-        for o in range(len(second) if first_cores[i] < least else 0):
-            reach = max(np.float64(steps[first[i], uint64(second[o])]), first_cores[i], second_cores[o])
-            if reach < least:
-                least = reach
-    return least
+def _separations(
+    steps: np.ndarray, known_distances: np.ndarray, known: np.ndarray, labels: np.ndarray, cores: np.ndarray
+) -> np.ndarray:
+    """Each cluster's least mutual reachability, the largest of a distance and the two cores, to any other.
+
+    `cores` are FAR outside the interiors. Where clusters touch, a point's known neighbours spare reading its row.
+    """
+    separations = np.full(labels.max() + 1, FAR)
+    for point, label in enumerate(labels):
+        if cores[point] >= separations[label]:
+            continue
+        least = separations[label]
+        if known_distances[point, -1] < least:
+            for o in range(uint64(len(labels))):
+                reach = max(steps[point, o], cores[o])
+                least = min(least, FAR if labels[o] == label else reach)
+        else:
+            for rank, other in enumerate(known[point]):
+                if known_distances[point, rank] >= least:
+                    break
+                if labels[other] != label:
+                    least = min(least, max(uint32(known_distances[point, rank]), cores[other]))
+        separations[label] = max(least, cores[point])
+    return separations
 
 
 def core_distances(
@@ -120,9 +132,9 @@ def _only_within(distances: np.ndarray, labels: np.ndarray, label: int) -> np.nd
 def _relative_powers(distances: np.ndarray, power: int) -> tuple[float, np.ndarray]:
     """The least distance above 0, which is factored out against overflow, and each (least / distance)^power or 0."""
     size = uint64(len(distances))
-    least = far = np.uint32(2**32 - 1)
+    least = FAR
     for o in range(size):
-        least = min(least, distances[o] if distances[o] else far)
+        least = min(least, distances[o] if distances[o] else FAR)
     nearest = np.float64(least)
     floor = FLOOR ** (1 / power)
     ratios = np.empty(size)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from ..clustering.scoring import silhouettes
-from . import validity
-from .dbcv import dbcv
+from ..runtime.workers import Workers
+from .compactness import davies_bouldin, distance_sums, silhouette
+from .dbcv import core_distances, dbcv
 from .representation import Representation
 from .results import THRESHOLDS, Grade, Support
+from .strength import fold_polls, vote_strength
 
 
 class Scores(NamedTuple):
@@ -34,25 +35,35 @@ class Grading(NamedTuple):
     note: str = ""  # why it was set aside, for the reader
 
 
-def score(representation: Representation, labels: np.ndarray, cores: np.ndarray, seed: int) -> Scores:
-    """All scores but the prediction strength. `cores` are the points' `core_distances` under these labels."""
+def score(representation: Representation, labellings: np.ndarray, seed: int, workers: Workers) -> list[Scores]:
+    """All scores but the prediction strength, for each row of (partition, point) labels."""
     steps = representation.distances.steps
-    sizes = np.bincount(labels[labels >= 0])
-    second_size = np.sort(sizes)[-2]
-    coverage = sizes.sum() / len(labels)
-    density = dbcv(steps, labels, cores)
-    return Scores(
-        k=len(sizes),
-        coverage=coverage,
-        second_share=second_size / sizes.sum(),
-        second_size=second_size,
-        entropy=entr(sizes / sizes.sum()).sum(),
-        silhouette=silhouettes(steps, labels).mean(),
-        davies_bouldin=validity.davies_bouldin(representation, labels),
-        dbcv=density,
-        dbcv_with_noise=density * coverage,
-        vote_strength=validity.vote_strength(representation, labels, seed),
-    )
+    cores = core_distances(steps, labellings, representation.dimensions, representation.is_distinct, workers)
+    sums = distance_sums(steps, labellings, workers)
+    polls_of_all = fold_polls(representation, np.arange(representation.size), seed)
+
+    def score_row(row: int) -> Scores:
+        labels = labellings[row]
+        members = np.flatnonzero(labels >= 0)
+        sizes = np.bincount(labels[members])
+        second_size = np.sort(sizes)[-2]
+        coverage = len(members) / len(labels)
+        density = dbcv(representation, labels, cores[row])
+        polls = polls_of_all if coverage == 1 else fold_polls(representation, members, seed)
+        return Scores(
+            k=len(sizes),
+            coverage=coverage,
+            second_share=second_size / len(members),
+            second_size=second_size,
+            entropy=entr(sizes / len(members)).sum(),
+            silhouette=silhouette(labels, sums[row]),
+            davies_bouldin=davies_bouldin(representation, labels, sums[row]),
+            dbcv=density,
+            dbcv_with_noise=density * coverage,
+            vote_strength=vote_strength(labels, polls),
+        )
+
+    return workers.map("Scoring partitions", score_row, range(len(labellings)))
 
 
 def grade(scores: Scores) -> Grading:

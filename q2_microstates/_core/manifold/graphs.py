@@ -1,20 +1,19 @@
-"""Nearest neighbours, their graphs, and the eigenvectors that embed and cluster those."""
+"""Nearest neighbours, and their graphs."""
 
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy import uint64
 from scipy import sparse
-from scipy.linalg import eigh
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial import KDTree
 
-from ..runtime.compiling import reordering_kernel
+from ..runtime.compiling import kernel
 
-DENSE_UP_TO = 200  # points; there a full decomposition is faster, and safe from the restarts of Lanczos iteration
 TREE_UP_TO = 15  # dimensions; in more, a tree visits nearly every point anyway
 LEAF = 48  # points; in this many dimensions, scanning a leaf is cheaper than descending further
-BLOCK = 24  # queries at a time
+BLOCK = 32  # queries at a time
+TILE = 256  # points whose coordinates stay in the cache while a block of queries meets them
+AXES = 4  # summed at once, so that the sums are written a quarter as often
 
 Metric = Literal["manhattan", "euclidean"]
 MINKOWSKI: dict[Metric, int] = {"manhattan": 1, "euclidean": 2}
@@ -63,54 +62,31 @@ def nearest_points(
         return tree.query(queries, range(1, count + 1), p=MINKOWSKI[metric])
     distances = np.empty((len(queries), count))
     indices = np.empty((len(queries), count), int)
-    queries = np.ascontiguousarray(queries, float)
-    points = np.ascontiguousarray(points, float)
+    padding = ((0, 0), (0, -points.shape[1] % AXES))
+    queries = np.ascontiguousarray(np.pad(queries, padding), float)
+    axes = np.ascontiguousarray(np.pad(points, padding).T, float)
     for block in in_blocks(np.arange(len(queries)), BLOCK):
-        sums = _power_sums(queries[block], points, metric == "euclidean")
+        sums = _power_sums(queries[block], axes, metric == "euclidean")
         least = np.sort(np.argpartition(sums, count - 1)[:, :count])
         order = np.take_along_axis(sums, least, 1).argsort(kind="stable")
         indices[block] = np.take_along_axis(least, order, 1)
-        distances[block] = np.take_along_axis(sums, indices[block], 1) ** (1 / MINKOWSKI[metric])
-    return distances, indices
+        distances[block] = np.take_along_axis(sums, indices[block], 1)
+    return distances ** (1 / MINKOWSKI[metric]), indices
 
 
-@reordering_kernel
-def _power_sums(queries: np.ndarray, points: np.ndarray, is_squared: bool) -> np.ndarray:
-    """Sums of absolute or squared differences. SciPy's cdist does not vectorise, and is ten times slower."""
-    sums = np.empty((len(queries), len(points)))
-    for point in range(len(points)):
-        for query in range(len(queries)):
-            total = 0.0
-            for axis in range(points.shape[1]):
-                gap = queries[query, axis] - points[point, axis]
-                total += gap * gap if is_squared else abs(gap)
-            sums[query, point] = total
-    return sums
+@kernel
+def _power_sums(queries: np.ndarray, axes: np.ndarray, is_squared: bool) -> np.ndarray:
+    """The (query, point) sums of absolute or squared differences. SciPy's cdist does not vectorise.
 
-
-def laplacian_eigenvectors(affinity: np.ndarray | sparse.csr_matrix, count: int) -> np.ndarray:
-    """The normalised Laplacian's lowest eigenvectors, over the root of each degree. The diagonal must be 0.
-
-    Lanczos iteration misses repeated eigenvalues. Each connected part has one at 0, whose vector is known, so those
-    come first, the largest part ahead, and are kept out of the iteration.
+    `axes` is (axis, point), with a multiple of AXES rows.
     """
-    size = affinity.shape[0]
-    roots = np.sqrt(np.asarray(affinity.sum(axis=1), float).ravel().clip(1e-30))
-    parts = connected_components(affinity)[1] if sparse.issparse(affinity) else np.zeros(size, int)
-    largest_parts = np.argsort(-np.bincount(parts), kind="stable")[:count]
-    vectors = roots[:, None] * (parts[:, None] == largest_parts)
-    vectors /= np.linalg.norm(vectors, axis=0)
-
-    def deflated(vector: np.ndarray) -> np.ndarray:
-        return affinity @ (vector / roots).astype(affinity.dtype) / roots - 2 * vectors @ (vector @ vectors)
-
-    missing = count - vectors.shape[1]
-    if missing and size <= DENSE_UP_TO:
-        dense = sparse.csr_matrix(affinity).toarray() / np.outer(roots, roots) - 2 * vectors @ vectors.T
-        vectors = np.c_[vectors, eigh(dense, subset_by_index=(size - missing, size - 1))[1][:, ::-1]]
-    elif missing:
-        operator = LinearOperator((size, size), deflated, dtype=float)
-        start = np.random.default_rng(0).normal(size=size)
-        _, rest = eigsh(operator, missing, which="LA", v0=start, ncv=min(size, max(2 * missing + 1, 40)), tol=1e-5)
-        vectors = np.c_[vectors, rest[:, ::-1]]
-    return vectors / roots[:, None]
+    size = axes.shape[1]
+    sums = np.zeros((len(queries), size))
+    for first in range(0, size, TILE):
+        for query in range(len(queries)):
+            for axis in range(0, len(axes), AXES):
+                w, x, y, z = queries[query, axis : axis + AXES]
+                for o in range(uint64(first), uint64(min(first + TILE, size))):
+                    a, b, c, d = w - axes[axis, o], x - axes[axis + 1, o], y - axes[axis + 2, o], z - axes[axis + 3, o]
+                    sums[query, o] += a * a + b * b + c * c + d * d if is_squared else abs(a) + abs(b) + abs(c) + abs(d)
+    return sums

@@ -14,8 +14,9 @@ from scipy.spatial.distance import cdist
 from . import tsne as tsne_steps
 from . import umap as umap_steps
 from .autoencoder import encode
-from .dimension import NEIGHBOURS
-from .graphs import Metric, Neighbours, in_blocks, laplacian_eigenvectors, nearest_points
+from .dimension import NEIGHBOURS, estimate_dimension
+from .graphs import Metric, Neighbours, in_blocks, nearest_points
+from .laplacian import laplacian_eigenvectors
 
 LANDMARKS = 300
 MANHATTAN_NEIGHBOURS = 150  # t-SNE takes three times its highest perplexity
@@ -40,6 +41,9 @@ class Space:
 
     def neighbours(self, metric: Metric) -> Neighbours:
         return self.euclidean if metric == "euclidean" else self.manhattan
+
+    def estimate_dimension(self) -> float:
+        return estimate_dimension(self.euclidean, self.seed)
 
 
 def isomap(space: Space, dimensions: int, *, neighbours: int, metric: Metric) -> np.ndarray:

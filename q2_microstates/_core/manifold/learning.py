@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ..runtime.workers import Workers
-from .dimension import estimate_dimension, working_dimension
+from .dimension import working_dimension
 from .grids import PICTURES
 from .learners import Space
 from .preprocessing import MIN_SAMPLES, Cloud
-from .results import ALL, LEARNERS, UNDOMINATED, Learner, Learning, Options, Samples, Stage, Trial
+from .results import ALL, LEARNERS, UNDOMINATED, Learner, Learning, Options, Stage, Trial
 from .search import best_embeddings
 from .trials import Batch, run_together
 
@@ -24,18 +24,18 @@ def undominated(cloud: Cloud, options: Options) -> Cloud | None:
 
 def learn(cloud: Cloud, names: Sequence[Learner], options: Options, workers: Workers) -> Learning:
     """Search each learner's settings, fit the best again without dominated samples, and draw its map if it has one."""
-    space = Space(cloud.components, options.random_seed, workers.check)
-    estimates: dict[Samples, float] = {ALL: estimate_dimension(space.euclidean, space.seed)}
-    dimensions = working_dimension(estimates[ALL], space.points)
-    searched = best_embeddings(space, names, dimensions, options.search, workers)
+    clouds = {ALL: cloud, UNDOMINATED: undominated(cloud, options)}
+    spaces = {name: Space(each.components, options.random_seed, workers.check) for name, each in clouds.items() if each}
+    estimated = workers.map("Estimating the dimension", Space.estimate_dimension, spaces.values())
+    estimates = dict(zip(spaces, estimated, strict=True))
+    dimensions = {name: working_dimension(estimates[name], space.points) for name, space in spaces.items()}
+    searched = best_embeddings(spaces[ALL], names, dimensions[ALL], options.search, workers)
 
     maps = [Trial(name, PICTURES[name, 2], 2) for name in names if (name, 2) in PICTURES]
-    batches: dict[Stage, Batch] = {"map": Batch(space, maps)}
-    if smaller_cloud := undominated(cloud, options):
-        smaller = Space(smaller_cloud.components, options.random_seed, workers.check)
-        estimates[UNDOMINATED] = estimate_dimension(smaller.euclidean, smaller.seed)
-        dimensions = working_dimension(estimates[UNDOMINATED], smaller.points)
-        batches[UNDOMINATED] = Batch(smaller, [fit._replace(dimensions=dimensions) for fit in searched.best])
+    batches: dict[Stage, Batch] = {"map": Batch(spaces[ALL], maps)}
+    if UNDOMINATED in spaces:
+        again = [fit._replace(dimensions=dimensions[UNDOMINATED]) for fit in searched.best]
+        batches[UNDOMINATED] = Batch(spaces[UNDOMINATED], again)
 
     stages: dict[Stage, list[Trial]] = {
         "search": [trial._replace(points=None) for trial in searched.tried],

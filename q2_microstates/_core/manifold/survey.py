@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..runtime.workers import Workers
-from . import validity
 from .clusterers import Family, cluster, families
-from .dbcv import core_distances
 from .grading import Grading, Scores, grade, needs_prediction_strength, score
 from .representation import Representation
 from .results import GENUS_RULE, NOISE, STORED_SUPPORTS, THRESHOLDS
+from .screening import Rejection, screen
+from .strength import prediction_strength
 from .trials import FAILURES
 
 
@@ -63,42 +63,39 @@ class Survey:
                 else:
                     alike[clustering.family.clusterer, clustering.labels.tobytes()].append(clustering)
 
-        partitions = self._grade_all(list(alike.values()), workers) if alike else []
-        if enterotypes is not None and len(set(enterotypes) - {NOISE}) > 1:
-            partitions.append(self._reference(enterotypes, workers))
+        groups = list(alike.values())  # settings of a clusterer that give the same labels share their scores
+        references = _reference_labels(enterotypes)
+        labellings = np.array([*(group[0].labels for group in groups), *references])
+        scores = score(self.representation, labellings, self.seed, workers) if len(labellings) else []
+        partitions = self._graded(groups, scores[: len(groups)], workers)
+        if references:  # scored for comparison, and never the states
+            partitions.append(Partition(self.name, GENUS_RULE, "", Grading("reference"), scores[-1]))
         return partitions + rejected
 
     def _cluster(self, family: Family) -> list[Clustering]:
         everyone = np.arange(self.representation.size)
         try:
-            screened = [validity.screen(labels) for labels in cluster(self.representation, family, everyone, self.seed)]
+            screened = [screen(labels) for labels in cluster(self.representation, family, everyone, self.seed)]
         except FAILURES as error:
             return [Clustering(family, variant, None, f"failed: {error}") for variant in family.variants]
         clusterings = []
         for variant, outcome in zip(family.variants, screened, strict=True):
-            if isinstance(outcome, validity.Rejection):
+            if isinstance(outcome, Rejection):
                 clusterings.append(Clustering(family, variant, None, outcome.value))
             else:
                 clusterings.append(Clustering(family, variant, outcome))
         return clusterings
 
-    def _grade_all(self, groups: list[list[Clustering]], workers: Workers) -> list[Partition]:
-        cores = self._cores(np.array([alike[0].labels for alike in groups]), workers)
-        graded = workers.map(f"Scoring {self.name}", lambda task: self._grade(*task), zip(groups, cores, strict=True))
-        return [partition for same_labels in graded for partition in same_labels]
-
-    def _cores(self, labellings: np.ndarray, workers: Workers) -> np.ndarray:
-        view = self.representation
-        return core_distances(view.distances.steps, labellings, view.dimensions, view.is_distinct, workers)
-
-    def _grade(self, alike: list[Clustering], cores: np.ndarray) -> list[Partition]:
-        """Settings of a clusterer that give the same labels share their scores."""
-        labels = alike[0].labels
-        assert labels is not None
-        scores = score(self.representation, labels, cores, self.seed)
-        if needs_prediction_strength(scores):
-            scores = scores._replace(prediction_strength=self._best_strength(alike))
-        return [self._partition(clustering, grade(scores), scores) for clustering in alike]
+    def _graded(self, groups: list[list[Clustering]], scores: list[Scores], workers: Workers) -> list[Partition]:
+        hopeful = [place for place, each in enumerate(scores) if needs_prediction_strength(each)]
+        strengths = workers.map(f"Clustering halves of {self.name}", self._best_strength, [groups[i] for i in hopeful])
+        for place, strength in zip(hopeful, strengths, strict=True):
+            scores[place] = scores[place]._replace(prediction_strength=strength)
+        return [
+            self._partition(clustering, grade(shared), shared)
+            for group, shared in zip(groups, scores, strict=True)
+            for clustering in group
+        ]
 
     def _best_strength(self, alike: list[Clustering]) -> float:
         """Clustering again is the slow part, so it stops at the first setting that passes."""
@@ -118,17 +115,19 @@ class Survey:
             except FAILURES:
                 return np.full(len(half), NOISE)  # a failed half counts as rejected
 
-        return validity.prediction_strength(self.representation, recluster, self.seed)
+        return prediction_strength(self.representation, recluster, self.seed)
 
     def _partition(self, clustering: Clustering, grading: Grading, scores: Scores | None = None) -> Partition:
         family = clustering.family
         setting = family.describe(clustering.variant, is_matrix=self.representation.points is None)
         return Partition(self.name, family.clusterer, setting, grading, scores, clustering.labels)
 
-    def _reference(self, enterotypes: np.ndarray, workers: Workers) -> Partition:
-        """The genus rule is scored for comparison, and never gives the states."""
-        is_matched = enterotypes != NOISE
-        labels = np.full(len(enterotypes), NOISE, np.int16)
-        labels[is_matched] = np.unique(enterotypes[is_matched], return_inverse=True)[1]
-        scores = score(self.representation, labels, self._cores(labels[None], workers)[0], self.seed)
-        return Partition(self.name, GENUS_RULE, "", Grading("reference"), scores)
+
+def _reference_labels(enterotypes: np.ndarray | None) -> list[np.ndarray]:
+    """The enterotypes, numbered from 0, if there are at least two."""
+    if enterotypes is None:
+        return []
+    is_matched = enterotypes != NOISE
+    labels = np.full(len(enterotypes), NOISE, np.int16)
+    labels[is_matched] = np.unique(enterotypes[is_matched], return_inverse=True)[1]
+    return [labels] if labels.max() > 0 else []

@@ -6,15 +6,15 @@ import pytest
 from scipy.special import logsumexp
 from sklearn import cluster as stock
 from sklearn.datasets import make_blobs, make_moons
-from sklearn.metrics import adjusted_rand_score, davies_bouldin_score
+from sklearn.metrics import adjusted_rand_score, davies_bouldin_score, silhouette_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from q2_microstates._core.clustering.kmeans import kmeans
-from q2_microstates._core.manifold import validity
+from q2_microstates._core.manifold import compactness, representation, screening, strength
 from q2_microstates._core.manifold.clusterers import Family, cluster
 from q2_microstates._core.manifold.dbcv import core_distances, dbcv
 from q2_microstates._core.manifold.genera import genus_rule, genus_shares
-from q2_microstates._core.manifold.grading import Scores, grade
+from q2_microstates._core.manifold.grading import Scores, grade, score
 from q2_microstates._core.manifold.representation import Representation
 from q2_microstates._core.manifold.survey import Survey
 from q2_microstates._core.runtime.workers import Workers
@@ -35,11 +35,13 @@ def labels_of(points, clusterer, parameter, variant, as_matrix=False):
 def dbcv_of(points, labels):
     view = represent(points)
     (cores,) = core_distances(view.distances.steps, labels[None], points.shape[1], view.is_distinct, Workers())
-    return dbcv(view.distances.steps, labels, cores)
+    return dbcv(view, labels, cores)
 
 
 @pytest.mark.parametrize("case", RECORDED["cases"], ids=lambda case: f"{case['dbcv']:.2f}")
-def test_dbcv_equals_rs(case):
+@pytest.mark.parametrize("known", [1, 8, 1000])
+def test_dbcv_equals_rs_however_many_neighbours_are_known(case, known, monkeypatch):
+    monkeypatch.setattr(representation, "KNOWN", known)
     labels = np.array(case["labels"])
     assert dbcv_of(np.array(case["points"]), labels) * (labels >= 0).mean() == pytest.approx(case["dbcv"], abs=1e-6)
 
@@ -97,17 +99,37 @@ def test_spectral_clustering_finds_every_part_of_a_broken_graph():
     assert adjusted_rand_score(labels_of(points, "spectral", 15, 7), truth) == 1
 
 
-def test_davies_bouldin_equals_scikit_learns_and_uses_medoids_in_a_matrix():
-    points, labels = make_blobs(90, centers=4, random_state=0)
-    assert validity.davies_bouldin(represent(points), labels) == pytest.approx(davies_bouldin_score(points, labels))
-    line = represent(np.array([[0.0], [1], [5], [10], [11], [12]]), as_matrix=True)
-    assert validity.davies_bouldin(line, np.repeat([0, 1], 3).astype(np.int16)) == pytest.approx((5 / 3 + 2 / 3) / 10)
+def scores_of(points, labellings, as_matrix=False):
+    return score(represent(points, as_matrix), np.array(labellings, np.int16), 0, Workers(2))
+
+
+def test_silhouettes_and_davies_bouldin_equal_scikit_learns_without_the_noise():
+    points, truth = make_blobs(2 * compactness.STRIP + 7, centers=4, random_state=0)
+    places = np.arange(len(points))
+    labellings = [truth, np.where(places % 5, truth % 2, -1), np.where(places, truth, 4), places % 70]
+    for labels, scores in zip(labellings, scores_of(points, labellings), strict=True):
+        clustered = points[labels >= 0], labels[labels >= 0]
+        assert scores.silhouette == pytest.approx(silhouette_score(*clustered))
+        assert scores.davies_bouldin == pytest.approx(davies_bouldin_score(*clustered))
+
+
+def test_davies_bouldin_uses_medoids_in_a_matrix():
+    line = np.array([[0.0], [1], [5], [7], [10], [11], [12]])
+    (scores,) = scores_of(line, [[0, 0, 0, -1, 1, 1, 1]], as_matrix=True)
+    assert scores.davies_bouldin == pytest.approx((5 / 3 + 2 / 3) / 10)
+
+
+def test_noise_takes_no_part_in_the_papers_strength():
+    points, truth = make_blobs(150, centers=3, cluster_std=3, random_state=0)
+    _, with_noise = scores_of(points, [truth, np.r_[truth[:120], [-1] * 30]])
+    (without,) = scores_of(points[:120], [truth[:120]])
+    assert with_noise.vote_strength == without.vote_strength < 1
 
 
 @pytest.mark.parametrize(("as_matrix", "weights"), [(False, "distance"), (True, "uniform")])
 def test_the_vote_equals_scikit_learns(as_matrix, weights):
     points, labels = make_blobs(120, centers=3, cluster_std=4, random_state=0)
-    ours = validity.vote(represent(points, as_matrix), labels, np.arange(80), np.arange(80, 120))[80:]
+    ours = strength.Poll.of(represent(points, as_matrix), np.arange(80), np.arange(80, 120)).vote(labels)
     assert list(ours) == list(KNeighborsClassifier(weights=weights).fit(points[:80], labels[:80]).predict(points[80:]))
 
 
@@ -119,24 +141,24 @@ def test_neighbours_are_found_beyond_those_that_are_known():
 def test_a_bisected_cloud_passes_only_the_papers_strength():
     points = np.random.default_rng(0).normal(size=(600, 2))
     cloud = represent(points)
-    assert validity.vote_strength(cloud, (points[:, 0] > 0).astype(np.int16), 0) > 0.8
-    assert validity.prediction_strength(cloud, lambda half: kmeans(points[half], 2, 0), 0) < 0.8
-    assert validity.prediction_strength(cloud, lambda half: np.zeros(len(half), int), 0) == 0
+    assert scores_of(points, [points[:, 0] > 0])[0].vote_strength > 0.8
+    assert strength.prediction_strength(cloud, lambda half: kmeans(points[half], 2, 0), 0) < 0.8
+    assert strength.prediction_strength(cloud, lambda half: np.zeros(len(half), int), 0) == 0
 
 
 @pytest.mark.parametrize(
     ("sizes", "expected"),
     [
-        ([41, 30, 29], validity.Rejection.NOISY),
-        ([0, 99, 1], validity.Rejection.UNDIVIDED),
-        ([0, 20, 20, *[1] * 60], validity.Rejection.FRAGMENTED),
+        ([41, 30, 29], screening.Rejection.NOISY),
+        ([0, 99, 1], screening.Rejection.UNDIVIDED),
+        ([0, 20, 20, *[1] * 60], screening.Rejection.FRAGMENTED),
         ([38, 20, 20, *[0] * 3, 22], 62),
         ([0, 98, 100, 2], 198),
     ],
 )
 def test_screening(sizes, expected):
-    screened = validity.screen(np.repeat(np.arange(len(sizes)) - 1, sizes))
-    outcome = screened if isinstance(screened, validity.Rejection) else (screened >= 0).sum()
+    screened = screening.screen(np.repeat(np.arange(len(sizes)) - 1, sizes))
+    outcome = screened if isinstance(screened, screening.Rejection) else (screened >= 0).sum()
     assert outcome == expected
 
 

@@ -10,13 +10,13 @@ from q2_microstates._core.runtime.workers import Workers
 
 @pytest.mark.parametrize("dimensions", [3, 41])
 @pytest.mark.parametrize(("metric", "scipys"), [("euclidean", "euclidean"), ("manhattan", "cityblock")])
-@pytest.mark.parametrize("count", [1, 7, 200])
+@pytest.mark.parametrize("count", [1, 7, 400])
 def test_neighbours_are_the_nearest_others_also_among_duplicates(dimensions, metric, scipys, count):
-    points = np.random.default_rng(count).normal(size=(61, dimensions))
+    points = np.random.default_rng(count).normal(size=(301, dimensions))
     points[:4] = points[4]
-    distances = cdist(points, points, scipys) + np.diag(np.full(61, np.inf))
+    distances = cdist(points, points, scipys) + np.diag(np.full(301, np.inf))
     found = Neighbours.of(points, count, metric)
-    np.testing.assert_allclose(found.distances, np.sort(distances)[:, : min(count, 60)], atol=1e-12)
+    np.testing.assert_allclose(found.distances, np.sort(distances)[:, : min(count, 300)], atol=1e-12)
     np.testing.assert_allclose(np.take_along_axis(distances, found.indices, 1), found.distances, atol=1e-12)
 
 
