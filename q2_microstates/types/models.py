@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 from qiime2.plugin import DirectoryFormat, SemanticType, ValidationError, model
 
-from .._core.results.model import MODEL_METRICS, SIGNATURE_ALGORITHMS, SIGNATURE_METRIC, Model
+from .._core.results.model import MIXTURE, MODEL_METRICS, SIGNATURE_ALGORITHMS, SIGNATURE_METRIC, Model
 from .files import (
     MicrostateRecordFormat,
     MicrostateTableFormat,
@@ -107,7 +107,7 @@ def _check(fitted: Model) -> None:
 
 
 def _check_state(fitted: Model, state: str) -> None:
-    needed: tuple[str, ...] = ("limit", "weight", "precision") if fitted.algorithm == "mixture" else ("limit",)
+    needed: tuple[str, ...] = ("limit", "weight", "precision") if fitted.algorithm == MIXTURE else ("limit",)
     if any(key in measures for measures in fitted.states.values() for key in STATE_BOUNDS):
         needed += ("size", *STATE_BOUNDS)
     if "mean_weight" in fitted.states[state]:

@@ -6,10 +6,9 @@ import pytest
 import qiime2
 from qiime2.plugin import ValidationError
 
-from tests.helpers import column, states_artifact, table_artifact
+from tests.helpers import HOSTILE, column, states_artifact, table_artifact
 
 DESIGN = {"subject_column": "subject", "time_column": "day"}
-ODD = ["<script>alert(1)</script>", "$x_1$", "=1+1"]
 
 
 @pytest.fixture(scope="module")
@@ -182,9 +181,9 @@ def test_no_states_is_an_ordinary_result(associate, sheet, no_states, states, ru
 
 def test_odd_names_stay_text(associate, run, read):
     ids = pd.Index(["001", "01", "1.10", "1.1", "1e3", "NA", "a b", "échantillon"], name="id")
-    labels = pd.Series([*ODD, *ODD, *ODD[:2]], ids, name=ODD[0])
-    found = associate(pd.DataFrame(dict.fromkeys([*ODD, "NA", "001"], labels)), states_artifact(labels))
-    assert set(rows(found).index) == {*ODD, "NA", "001"}
+    labels = pd.Series([*HOSTILE, *HOSTILE, *HOSTILE[:2]], ids, name=HOSTILE[0])
+    found = associate(pd.DataFrame(dict.fromkeys([*HOSTILE, "NA", "001"], labels)), states_artifact(labels))
+    assert set(rows(found).index) == {*HOSTILE, "NA", "001"}
     plotted = read(run("plot_associations", found).visualization)
     compared = read(run("compare_states", [states_artifact(labels)], column(labels)).visualization)
     for report, figure in ((plotted, "column-1"), (compared, "flows")):

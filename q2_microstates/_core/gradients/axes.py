@@ -6,7 +6,7 @@ from scipy import sparse
 
 from ..results.scores import Scores
 from ..results.states import States
-from ..results.states_table import AXIS_COLUMNS
+from ..results.states_table import AXIS_COLUMNS, MAP_AXES
 from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
 from ..tables.distances import Distances, distances_between
@@ -31,7 +31,7 @@ def map_metric(states: States, scores: Scores) -> str:
 def map_samples(distances: Distances, samples: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
     """Each sample's first two principal coordinates, and the share that each axis explains."""
     ordination = principal_coordinates(distances.steps)
-    coordinates = pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), ["PCo1", "PCo2"])
+    coordinates = pd.DataFrame(ordination.coordinates * distances.unit, samples.rename("sample-id"), list(MAP_AXES))
     return coordinates, ordination.explained
 
 

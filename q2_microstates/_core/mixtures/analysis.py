@@ -13,13 +13,14 @@ from ..labels.checks import has_repeats
 from ..labels.names import with_names
 from ..models.building import model_of_labels
 from ..models.outliers import count_far_samples, mark_far_samples
-from ..results.model import Model
+from ..results.model import MIXTURE, Model
 from ..results.states import States
 from ..results.states_table import state_name
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..settings import Preparation
 from ..tables.lineages import known_lineages
+from ..tables.names import lineages_or_ids
 from ..tables.profiles import Profiles, seen_features
 from ..wording import counted
 from .counts import Fillable, counts_of, fillable_k
@@ -68,7 +69,7 @@ def analyse(
     samples = profiles.samples.rename("sample-id")
     names = [state_name(label) for label in range(k)] if k > 1 else [OVERALL]
     shares = {OVERALL: mixtures[0].means[0]} | dict(zip(names, chosen.means, strict=True))
-    lineages = [taxonomy.get(feature, feature) for feature in profiles.features]
+    lineages = lineages_or_ids(profiles.features, taxonomy)
     fits = Fits(
         table=table,
         components=_components(mixtures),
@@ -115,8 +116,8 @@ def _components(mixtures: list[Mixture]) -> pd.DataFrame:
 def _model(fits: Fits, profiles: Profiles, taxonomy: Mapping[str, str]) -> Model:
     preparation = Preparation(level=fits.options.level)
     if not fits.states:
-        return Model("jsd", "mixture", preparation, unusable_because="one component fits best, so there are no states")
+        return Model("jsd", MIXTURE, preparation, unusable_because="one component fits best, so there are no states")
     states = {str(state): row.to_dict() for state, row in fits.per_state[["weight", "precision"]].iterrows()}
     lineages = known_lineages(profiles.features, taxonomy)
-    model = Model("jsd", "mixture", preparation, states, means=fits.profiles[fits.states].T, lineages=lineages)
+    model = Model("jsd", MIXTURE, preparation, states, means=fits.profiles[fits.states].T, lineages=lineages)
     return model_of_labels(replace(model, caveats=fits.caveats.clauses, names=fits.names), fits.samples.state, profiles)

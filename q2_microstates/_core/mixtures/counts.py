@@ -33,8 +33,7 @@ def require_counts(table: Table, *, otherwise: str = "use identify-states") -> N
 
 def counts_of(profiles: Profiles) -> sparse.csr_array:
     shares = profiles.values
-    reads = np.rint(shares.data * np.repeat(profiles.depths, np.diff(shares.indptr)))
-    return sparse.csr_array((reads, shares.indices, shares.indptr), shares.shape)
+    return sparse.csr_array((np.rint(profiles.amounts), shares.indices, shares.indptr), shares.shape)
 
 
 def fillable_k(profiles: Profiles, options: Options) -> Fillable:

@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..gradients.axes import map_samples
+from ..results.states_table import MAP_AXES
 from ..runtime.workers import Workers
 from ..tables.cohort import Cohort
-from ..tables.pcoa import principal_coordinates
 from ..tables.profiles import Profiles
 from ..verdict.analysis import JudgedStates, no_states
 from ..verdict.subsampled import judge_labels
-from .results import AXES, Options
+from .results import Options
 
 
 class Evidence(NamedTuple):
@@ -22,7 +23,7 @@ class Evidence(NamedTuple):
     @classmethod
     def of_one_component(cls, profiles: Profiles) -> "Evidence":
         states = no_states(Cohort.of_profiles(profiles), note="one component fits best")
-        return cls(states, pd.DataFrame(np.nan, profiles.samples, AXES), ())
+        return cls(states, pd.DataFrame(np.nan, profiles.samples, list(MAP_AXES)), ())
 
 
 def judge_states(
@@ -45,6 +46,5 @@ def judge_states(
         max_samples=options.max_samples,
         random_seed=options.random_seed,
     )
-    ordination = principal_coordinates(distances.steps)
-    places = pd.DataFrame(ordination.coordinates * distances.unit, tested, AXES, float)
-    return Evidence(states, places, tuple(ordination.explained.tolist()))
+    places, explained = map_samples(distances, tested)
+    return Evidence(states, places.astype(float), tuple(explained.tolist()))

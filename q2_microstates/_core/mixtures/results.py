@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..results.borders import Border
 from ..results.caveats import Caveats
-from ..results.states_table import Verdict, state_name
+from ..results.states_table import MAP_AXES, Verdict, state_name
 from ..settings import DEFAULT_MAX_K, DEFAULT_MAX_SAMPLES, DEFAULT_MIN_STATE_SIZE, DEFAULT_SEED
 
 Criterion = Literal["laplace", "aic", "bic"]
@@ -16,7 +16,6 @@ CRITERIA: tuple[Criterion, ...] = get_args(Criterion)
 FIT_COLUMNS = {"k": int} | dict.fromkeys([*CRITERIA, "neg_log_posterior"], float) | {"note": str}
 COMPONENT_COLUMNS = {"k": int, "component": int, "size": int, "weight": float, "precision": float}
 OVERALL = "overall"  # the one component of k = 1
-AXES = ["PCo1", "PCo2"]  # of the map
 CLOSE = 10  # log units of evidence; modes of one k often differ by as much
 SURE = 0.9  # a posterior probability
 MIN_SAMPLES = 10
@@ -125,7 +124,7 @@ class Fits:
     @property
     def mapped(self) -> pd.DataFrame:
         """The place on the map of each sample that the valley test saw."""
-        return self.samples[AXES].dropna()
+        return self.samples[list(MAP_AXES)].dropna()
 
     @property
     def was_tested_in_part(self) -> bool:

@@ -12,6 +12,7 @@ from scipy import sparse
 
 from ..labels.agreement import count_pairs
 from ..runtime.workers import Workers
+from ..tables.members import membership
 from ..tables.profiles import scale_rows
 from .fitting import Mixture, climb
 from .likelihood import posteriors
@@ -200,9 +201,7 @@ def _rounded(counts: sparse.csr_array) -> sparse.csr_array:
 
 def _pool_rarest(counts: sparse.csr_array) -> sparse.csr_array:
     """The counts with the rarest features summed into one, which keeps the model's form."""
-    features = counts.shape[1]
-    if features <= SEARCHED_FEATURES:
+    if counts.shape[1] <= SEARCHED_FEATURES:
         return counts
     ranks = np.argsort(np.argsort(-scale_rows(counts).sqrt().sum(axis=0), kind="stable"))
-    pooling = sparse.csr_array((np.ones(features), (np.arange(features), ranks.clip(max=SEARCHED_FEATURES))))
-    return counts @ pooling
+    return counts @ membership(ranks.clip(max=SEARCHED_FEATURES), SEARCHED_FEATURES + 1)

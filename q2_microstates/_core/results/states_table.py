@@ -19,6 +19,7 @@ STATE_COLUMNS: dict[str, Literal["categorical", "numeric"]] = {
     "state-name": "categorical",
 }
 AXIS_COLUMNS = ("state-axis-1", "state-axis-2")  # further columns, of states that were selected from scores
+MAP_AXES = ("PCo1", "PCo2")  # what a map calls them
 
 # A table of signatures' states has these further columns.
 WEIGHT_PREFIX = "weight-"

@@ -14,6 +14,7 @@ from ..labels.names import with_names
 from ..models.building import model_of_signatures
 from ..results.model import Model
 from ..results.states import Factoring, States
+from ..results.states_table import state_name
 from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..settings import Preparation
@@ -22,6 +23,7 @@ from ..tables.lineages import known_lineages
 from ..tables.profiles import Profiles, seen_features
 from ..tables.resampling import Resampler, subsample
 from ..verdict.analysis import JudgedStates, no_states
+from ..verdict.results import with_new_ids
 from ..verdict.subsampled import judge_labels
 from ..wording import counted, too_few_samples
 from .ranks import CrossValidation
@@ -164,18 +166,7 @@ def _judge(
         max_samples=options.max_samples,
         random_seed=options.random_seed,
     )
-    borders = [
-        replace(
-            border,
-            names=(_renamed(border.names[0]), _renamed(border.names[1])),
-            counts={_renamed(state): counts for state, counts in border.counts.items()},
-        )
-        for border in judged.borders
-    ]
-    table = judged.table.assign(state=judged.table.state.map(_renamed, na_action="ignore"))
-    return JudgedStates(table, judged.verdict, tuple(borders))
-
-
-def _renamed(states: str) -> str:
-    """`state-1 + part of state-3` becomes `signature-1 + part of signature-3`."""
-    return states.replace("state-", "signature-")
+    ids = {state_name(label): signature_name(label) for label in range(k)}
+    borders = tuple(with_new_ids(border, ids.__getitem__) for border in judged.borders)
+    table = judged.table.assign(state=judged.table.state.map(ids))
+    return JudgedStates(table, judged.verdict, borders)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from .members import membership
 from .ranks import has_several_fields, ranks
 
 NO_PARENT = -1
@@ -27,8 +28,7 @@ def find_parents(features: Sequence[str], values: sparse.csr_array) -> np.ndarra
     children = np.flatnonzero(parents != NO_PARENT)
     if not len(children):
         return none
-    links = sparse.csr_array((np.ones(len(children)), (children, parents[children])), (len(features),) * 2)
-    below = values @ links
+    below = values @ membership(parents, len(features))
     if (below - values).maximum(0).sum() > MOST_EXCESS * below.sum():
         return none
     has_bars = any("|" in features[child] and ";" not in features[child] for child in children.tolist())
