@@ -31,7 +31,8 @@ def add_densities(page: Page, borders: Sequence[Border], colours: Mapping[str, s
     sides = {side for border in borders for side in border.names} if page.names else set()
     side_names = {side: with_states_as(side, lambda state: page.names.get(state, state)) for side in sides}
     names = {"first": side_names, "second": side_names}
-    page.add_figure("densities", lambda: _draw(borders[:MOST_PANELS], colours, units), with_names_in(counts, names))
+    data = with_names_in(counts, names)
+    page.add_figure("densities", lambda: _draw(borders[:MOST_PANELS], colours, units), data, digits=6)
     page.add_table("borders", with_names_in(borders_table(borders), names))
 
 
@@ -61,9 +62,11 @@ def draw_border(axes: Axes, border: Border, colours: Mapping[str, str], *, lette
             axes.plot([start, end], [count * bin_width / (end - start)] * 2, color=INK, linewidth=2, clip_on=False)
 
     axes.set_xticks([0, 1], ["", ""])
-    for side, middle in zip(border.names, (0.24, 0.76), strict=True):  # under their ticks, long names would collide
+    middles = border.edges[0] + np.ptp(border.edges) * np.array([0.24, 0.76])  # under their ticks, names would collide
+    for side, middle in zip(border.names, middles, strict=True):
         name = _side_label(side, letters)
-        axes.annotate(name, (middle, 0), (0, -6), "axes fraction", "offset points", ha="center", va="top", size=8)
+        place = ("data", "axes fraction")
+        axes.annotate(name, (middle, 0), (0, -6), place, "offset points", ha="center", va="top", size=8)
     axes.set_xlim(border.edges[0], border.edges[-1])
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.set_title(READINGS[border.reading].capitalize(), loc="left", pad=17, weight="bold")

@@ -42,7 +42,7 @@ def write_states_report(folder: Path, summary: Summary, column: pd.Series | None
     decision = summary.states.decision
     names = {**(summary.composition.names if summary.composition else {}), **page.names}
     _add_figures(page, summary, column)
-    page.add_table("samples", summary.states.table)
+    page.add_table("samples", summary.states.table, digits=6)
     page.add_table("states", summary.per_state.assign(name=pd.Series(names)) if names else summary.per_state)
     if decision and decision.lost:
         page.add_table("candidates", _candidate_table(decision.lost))
