@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, solve_triangular
-from scipy.sparse.csgraph import connected_components, dijkstra
 from scipy.sparse.linalg import LinearOperator, eigsh
 from scipy.spatial.distance import cdist
 
@@ -15,7 +14,8 @@ from . import tsne as tsne_steps
 from . import umap as umap_steps
 from .autoencoder import encode
 from .dimension import NEIGHBOURS, estimate_dimension
-from .graphs import Metric, Neighbours, in_blocks, nearest_points
+from .geodesics import geodesics
+from .graphs import Metric, Neighbours, in_blocks
 from .laplacian import laplacian_eigenvectors
 
 LANDMARKS = 300
@@ -49,30 +49,14 @@ class Space:
 def isomap(space: Space, dimensions: int, *, neighbours: int, metric: Metric) -> np.ndarray:
     """Classical scaling of the shortest paths to landmarks (de Silva and Tenenbaum 2004); exact on small tables."""
     nearest = space.neighbours(metric).first(neighbours)
-    size = len(space.points)
-    graph = _connect(nearest.graph(nearest.distances + 1e-12), space.points, metric)
-    landmarks = np.random.default_rng(space.seed).permutation(size)[:LANDMARKS]
-    squares = dijkstra(graph.maximum(graph.T), indices=landmarks) ** 2
+    landmarks = np.random.default_rng(space.seed).permutation(len(space.points))[:LANDMARKS]
+    squares = geodesics(space.points, nearest, metric, landmarks) ** 2
     squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
     values, vectors = np.linalg.eigh((squares[:, landmarks].mean(axis=0) - squares[:, landmarks]) / 2)
     values = values[::-1][:dimensions]
     vectors = vectors[:, ::-1][:, :dimensions]
     scales = np.sqrt(np.where(values > 1e-10 * values[0], values, np.inf))  # an axis without variance becomes 0
     return -squares.T @ vectors / (2 * scales)
-
-
-def _connect(graph: sparse.csr_matrix, points: np.ndarray, metric: Metric) -> sparse.csr_matrix:
-    """Join each part of a graph to the rest by its shortest link, until one part remains."""
-    count, parts = connected_components(graph, directed=False)
-    if count == 1:
-        return graph
-    links = sparse.lil_matrix(graph.shape)
-    for part in np.argsort(np.bincount(parts), kind="stable")[:-1]:
-        inside = np.flatnonzero(parts == part)
-        outside = np.flatnonzero(parts != part)
-        distances, nearest = map(np.ravel, nearest_points(points[inside], points[outside], 1, metric))
-        links[inside[distances.argmin()], outside[nearest[distances.argmin()]]] = distances.min() + 1e-12
-    return _connect(graph + links.tocsr(), points, metric)
 
 
 def lle(space: Space, dimensions: int, *, neighbours: int, regularisation: float | None = None) -> np.ndarray:

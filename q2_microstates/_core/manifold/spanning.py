@@ -28,6 +28,7 @@ def spanning_tree(steps: np.ndarray, members: np.ndarray, cores: np.ndarray) -> 
         positions[o], samples[o], floors[o], waiting[o] = o, members[o], cores[o], FAR
     distances = np.empty(size, uint32)
     count = uint64(size)
+    unsettled = positions.copy()
     chosen = np.int64(0)
     for grown in range(1, size):
         newest = positions[chosen]
@@ -35,8 +36,9 @@ def spanning_tree(steps: np.ndarray, members: np.ndarray, cores: np.ndarray) -> 
         floors[chosen] = waiting[chosen] = FAR
         if grown % TIDYING == 0:
             count = _drop_joined(candidates, floors, count)
+            unsettled = _unsettled(floors, waiting, count)
         row = steps[members[newest]]
-        for o in range(count):
+        for o in unsettled:
             distances[o] = row[samples[o]]
         chosen = _offer(distances, core, newest, floors, waiting, links, count)
         parents[positions[chosen]] = links[chosen]
@@ -54,6 +56,17 @@ def _drop_joined(candidates: np.ndarray, floors: np.ndarray, count: np.uint64) -
             candidates[field, left] = candidates[field, o]
         left += uint64(is_outside)
     return left
+
+
+@kernel
+def _unsettled(floors: np.ndarray, waiting: np.ndarray, count: np.uint64) -> np.ndarray:
+    """The candidates whose distances are worth the slow reading. Any other has an edge as light as its core."""
+    places = np.empty(count, uint32)
+    found = 0
+    for o in range(count):
+        places[found] = o
+        found += waiting[o] > floors[o]
+    return places[:found]
 
 
 @kernel

@@ -15,7 +15,7 @@ from ..runtime.compiling import reordering_kernel
 from .graphs import Neighbours
 
 ITERATIONS = 250
-SMALL_ITERATIONS = 500  # they cost little there
+SMALL_ITERATIONS = 500  # they cost little there, and the error then varies less from seed to seed
 SMALL = 1000  # points
 EXAGGERATED = 70  # the first iterations
 LEARNING_RATE = 200  # more on a large table, and less on a small one, whose points it would fling away

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial.distance import cdist
 
 from q2_microstates._core.manifold import learners, trials
+from q2_microstates._core.manifold.geodesics import geodesics
 from q2_microstates._core.manifold.graphs import Neighbours
 from q2_microstates._core.manifold.results import Trial
 from q2_microstates._core.runtime.workers import Workers
@@ -25,6 +27,16 @@ def test_neighbours_are_found_where_most_shares_are_zero():
     rng = np.random.default_rng(0)
     points = rng.random((200, 3)) * (rng.random((200, 3)) < 0.3)
     np.testing.assert_allclose(Neighbours.of(points, 5).distances, np.sort(cdist(points, points))[:, 1:6])
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 9])
+def test_geodesics_equal_dijkstras(dimensions):
+    rng = np.random.default_rng(0)
+    points = rng.random((400, dimensions))
+    nearest = Neighbours.of(points, 15)
+    sources = rng.permutation(400)[:70]
+    expected = dijkstra(nearest.graph(nearest.distances), directed=False, indices=sources)
+    np.testing.assert_allclose(geodesics(points, nearest, "euclidean", sources), expected, atol=1e-9)
 
 
 def test_an_embedding_without_finite_neighbours_is_recorded_as_a_failure(monkeypatch):
