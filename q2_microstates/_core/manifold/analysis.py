@@ -18,7 +18,7 @@ from ..runtime.memory import require_room
 from ..runtime.workers import Workers, one_blas_thread
 from ..tables.cohort import Cohort
 from ..tables.lineages import rank_in_words
-from ..tables.names import feature_names
+from ..tables.names import feature_names, lineages_or_ids
 from ..tables.profiles import Profiles
 from ..verdict import unfitted
 from ..verdict.analysis import JudgedStates, Labelling, judge_clusters, no_states, tabulate
@@ -82,7 +82,7 @@ def assess(
     """
     cohort, cloud = _prepare(profiles, subjects, options, workers)
     learning = learn_the_rest(cloud, known, options, workers)
-    lineages = [taxonomy.get(taxon, taxon) for taxon in cloud.taxa]
+    lineages = lineages_or_ids(cloud.taxa, taxonomy)
 
     def run_on(samples: Samples, part: Cloud) -> Run:
         genera = genus_shares(part.values, lineages)
