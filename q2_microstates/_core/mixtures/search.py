@@ -1,6 +1,6 @@
 """Looking for each k's best mode: many starts, whose best are then shaken and climbed again."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import cycle, islice, product
@@ -33,7 +33,8 @@ ROUGH = 1e-3  # the gain for each sample at which the climb from a start ends
 FINE = 1e-8  # and that of a finalist
 ROUGH_ROUNDS = 25
 BRIEF_ROUNDS = 3
-SEARCHED_BITS = 4  # of each count in a reduced table
+SEARCHED_BITS = 4  # of each count, while starts are compared
+MOST_UNROUNDED = 50_000  # counts above zero; a table of fewer is searched quickly as it is
 START_PRECISION = 10  # the sum of the alphas from which one component is fitted
 LEAST_START_ALPHA = 1e-6  # for a feature that a reduced table lacks
 STAGE = "Fitting the mixtures"
@@ -76,15 +77,16 @@ class Search:
         pooled = _pool_rarest(self.counts)
         reduced = pooled[_searched_samples(self.counts.shape[0], self.options.random_seed)]
         is_reduced = reduced.shape != self.counts.shape
-        scout = replace(self, counts=_rounded(reduced)) if is_reduced else self
+        scout = replace(self, counts=_rounded(reduced)) if is_reduced or reduced.nnz > MOST_UNROUNDED else self
         scouted = [scout.single]
         best = self.single
         for _ in range(2, max_k + 1):
             scouted = scout._explore(scout._leaders(scouted))
-            modes = scouted
             if is_reduced:
                 carried = [partial(self._carried, fit, pooled) for fit in scout._leaders(scouted)]
                 modes = [self._settle(carried, best)]
+            else:  # rounding alone hardly moves a mode
+                modes = self._best_first(Mixture.at(best.tallies, fit.point) for fit in scout._highest(scouted))
             best = self._finish(modes)
             yield best
 
@@ -152,11 +154,17 @@ class Search:
             start = starts[number](np.random.default_rng([self.options.random_seed, k, turn, number]))
             return self._climb(start, rounds=ROUGH_ROUNDS, goal=goal).lightened()
 
+        return self._best_first([*rivals, *self.workers.map(STAGE, climb_from, range(len(starts)))])
+
+    def _best_first(self, found: Iterable[Mixture]) -> list[Mixture]:
+        """Without those that label the samples as a better one does."""
         modes: dict[bytes, Mixture] = {}
-        found = [*rivals, *self.workers.map(STAGE, climb_from, range(len(starts)))]
         for fit in sorted(found, key=lambda fit: (self._faults(fit), fit.cost)):
             modes.setdefault(pd.factorize(fit.labels)[0].tobytes(), fit)
         return list(modes.values())
+
+    def _highest(self, found: list[Mixture]) -> list[Mixture]:
+        return [fit for fit in found if fit.cost <= self._goal(found)]
 
     def _leaders(self, found: list[Mixture]) -> list[Mixture]:
         """The best few modes that differ by more than some border samples."""
@@ -174,8 +182,7 @@ class Search:
     def _finish(self, found: list[Mixture]) -> Mixture:
         """Of the highest modes, the one with the most evidence: a slightly lower one can be broader."""
         finish = partial(climb, tolerance=FINE * self.counts.shape[0], check=self.workers.check)
-        highest = [fit for fit in found if fit.cost <= self._goal(found)]
-        finished = self.workers.map(STAGE, finish, sorted(highest, key=self._rank)[:FINALISTS])
+        finished = self.workers.map(STAGE, finish, sorted(self._highest(found), key=self._rank)[:FINALISTS])
         return min(finished, key=self._rank).lightened()
 
     def _rank(self, fit: Mixture) -> tuple[tuple[bool, bool], float]:

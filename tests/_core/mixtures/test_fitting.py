@@ -148,3 +148,10 @@ def test_the_whole_search_is_one_stage_that_ends_once():
     assert len(set(stages)) == 1
     assert list(shares) == sorted(shares)
     assert shares[0] == 0 < shares[-2] < shares[-1] == 1
+
+
+def test_a_search_on_rounded_counts_ends_at_a_mode_of_the_exact_ones(monkeypatch):
+    counts = simulate_cohort(50, 4).counts
+    exact = fitted(counts, 3, starts=4)[-1]
+    monkeypatch.setattr(search, "MOST_UNROUNDED", 0)
+    assert fitted(counts, 3, starts=4)[-1].laplace == pytest.approx(exact.laplace, abs=0.01)
