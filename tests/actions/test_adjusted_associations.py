@@ -127,7 +127,9 @@ def test_the_weights_of_signatures_are_tested(associate, plot, sheet, labels):
     shares = softmax(np.column_stack([sheet.level, noise, -noise]), axis=1)
     weights = {f"weight-{name}": column for name, column in zip("abc", shares.T, strict=True)}
     leaders = labels.map({"top": "a", "low": "b"})
-    report = plot(associate(states_artifact(leaders, **weights, **{"state-name": "rich in " + leaders})))
+    about = {"state-name": "rich in " + leaders, "state-caveat": leaders.map({"a": "follows read depth"})}
+    report = plot(associate(states_artifact(leaders, **weights, **about)))
+    assert "Caveat on “rich in a”: follows read depth" in report.text
     assert "weights are associated with 2 of 4 tested columns: site and arm" in report.headline
     assert "the weight of “rich in a” is higher where arm is “drug”" in report.text
     row = report.table("differences").query("column == 'arm' and outcome == 'weight-a'").iloc[0]

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 import pandas as pd
 
+from ..results.states_table import WEIGHT_PREFIX
+
 # What was set against the metadata: states, the axes of the map where there are none, or the weights of signatures.
 ResponseKind = Literal["states", "axes", "weights"]
 RESPONSE_KINDS: tuple[ResponseKind, ...] = get_args(ResponseKind)
@@ -56,6 +58,12 @@ class Associations:
     time_origin: str | None = None  # where times are dates, the day from which they count
     caveats: dict[str, list[str]] = field(default_factory=dict)  # state -> its words in state-caveat
     along_axes: "Associations | None" = None  # the same tests of the map's axes, where the states divide a continuum
+
+    @property
+    def state_names(self) -> dict[str, str]:
+        """`descriptions` by the id of each state or signature, where they go by the column of its weight."""
+        prefix = WEIGHT_PREFIX if self.response == "weights" else ""
+        return {outcome.removeprefix(prefix): name for outcome, name in self.descriptions.items()}
 
     @property
     def effects_name(self) -> str:
