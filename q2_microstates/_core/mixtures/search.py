@@ -164,7 +164,8 @@ class Search:
         return list(modes.values())
 
     def _highest(self, found: list[Mixture]) -> list[Mixture]:
-        return [fit for fit in found if fit.cost <= self._goal(found)]
+        goal = self._goal(found)
+        return [fit for fit in found if fit.cost <= goal]
 
     def _leaders(self, found: list[Mixture]) -> list[Mixture]:
         """The best few modes that differ by more than some border samples."""
